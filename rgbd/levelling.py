@@ -16,6 +16,9 @@ USUAL_CAMERA_HEIGHT = 1.35
 _WORKING_WIDTH = 160
 _HEIGHT_STEP = 0.02
 _MAX_CAMERA_HEIGHT = 4.0
+_QUARTER_TURN = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]], np.float32)
+_STEEP_ROLL = np.radians(22)
+_SMALLER_ROLL_FAVOUR = 1.5
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,40 @@ def rotation_from_up(up: np.ndarray) -> np.ndarray:
 
 
 def find_up(surface: Surface) -> np.ndarray:
+    up = _search_up(surface)
+    if abs(np.arctan2(up[0], -up[1])) < _STEEP_ROLL or abs(up[2]) > 0.8:
+        return up
+    # Rolled 55 degrees one way, a camera sees a room's axes as if it were rolled 35 degrees the other.
+    rival = find_turned_up(surface, 1 if up[0] > 0 else 3)
+    return rival if up_likeness(surface, rival) > up_likeness(surface, up) + _SMALLER_ROLL_FAVOUR else up
+
+
+def find_turned_up(surface: Surface, quarters: int) -> np.ndarray:
+    """Up, if the image has to be turned clockwise by about so many quarter turns to stand upright."""
+    turn = np.linalg.matrix_power(_QUARTER_TURN, quarters)
+    return turn.T @ _search_up(Surface(surface.points @ turn.T, surface.normals @ turn.T, surface.areas))
+
+
+def up_likeness(surface: Surface, up: np.ndarray) -> float:
+    """Log odds that this is up. The weights are a logistic fit to NYUv2's training frames, turned each way."""
+    heights, facing = surface.points @ up, surface.normals @ up
+    low, high = np.percentile(heights, [1, 99])
+    distances = np.linalg.norm(surface.points - heights[:, None] * up, axis=1)
+    higher_is_farther = np.cov(heights, distances)[0, 1] / (heights.std() * distances.std() + 1e-9)
+    return float(
+        3.9 * (abs(facing) < 0.25).mean()
+        - 2.1 * np.sqrt((facing < -0.9).mean())
+        + 0.6 * np.sqrt((facing > 0.9).mean())
+        - 3.1 * min(abs(low + 1.3), 1.5)
+        - 1.3 * np.clip(high - low - 2.7, 0, 2)
+        - 1.9 * np.clip(high, 0, 2)
+        + 2.2 * up[2]
+        - 3.1 * up[2] ** 2
+        + 2.7 * higher_is_farther
+    )
+
+
+def _search_up(surface: Surface) -> np.ndarray:
     ups, likelihood = _candidate_ups()
     if len(surface.normals) < 50:
         return ups[likelihood.argmax()].astype(float)
@@ -95,7 +132,7 @@ def find_up(surface: Surface) -> np.ndarray:
 def _candidate_ups() -> tuple[np.ndarray, np.ndarray]:
     pitch, roll = (np.radians(grid).ravel() for grid in np.meshgrid(np.arange(-84, 37, 4.0), np.arange(-40, 41, 4.0)))
     ups = np.stack([np.cos(pitch) * np.sin(roll), -np.cos(pitch) * np.cos(roll), np.sin(pitch)], 1)
-    likelihood = -0.1 * ((pitch + 0.3) / 0.8) ** 2 - 0.1 * (roll / 0.4) ** 2
+    likelihood = -0.1 * ((pitch + 0.3) / 0.8) ** 2 - np.minimum(0.1 * (roll / 0.4) ** 2, 0.15)
     return ups.astype(np.float32), likelihood.astype(np.float32)
 
 

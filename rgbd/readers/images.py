@@ -1,6 +1,7 @@
 """Depth, colour and confidence images as stored, before any unit is applied."""
 
 import re
+import zipfile
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
@@ -168,8 +169,6 @@ def read_array(path: Path) -> np.ndarray:
 
 
 def _npz(path: Path) -> np.ndarray:
-    import zipfile
-
     with zipfile.ZipFile(path) as archive:
         names = archive.namelist()
         chosen = (

@@ -1,33 +1,48 @@
-"""What is stated about depth outside a calibration file: in its own .npz, a config file, or depth_scale.txt."""
+"""What comes with depth outside a calibration file: in its own .npz, a config file, or depth_scale.txt."""
 
 import re
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..errors import InputError
 from .calibration_files import plain_key, read_document, stated_scale
-from .images import parse_array
+from .images import DAMAGED, parse_array
 from .limits import MAX_CALIBRATION_BYTES, RefusalError, blaming
 from .units import SETTLE, Unit
 
 _MAX_MEMBER_BYTES = 1024
 _MAX_CONFIGS = 8
+_PICTURE_MEMBER = re.compile(r"(rgb|bgr|colou?r|image|img)(_?(image|img))?\.npy", re.IGNORECASE)
 
 
 def npz_values(path: Path) -> dict[str, Any]:
     """The small numeric arrays beside the depth in an .npz, as a calibration document. Empty for any other file."""
     if path.suffix.lower() != ".npz":
         return {}
-    import zipfile
-
     values = {}
-    with blaming(path, "truncated or damaged"), zipfile.ZipFile(path) as archive:
+    with blaming(path, DAMAGED), zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             if member.file_size <= _MAX_MEMBER_BYTES:
                 with archive.open(member) as stream, suppress(RefusalError):
                     values[plain_key(member.filename.removesuffix(".npy"))] = parse_array(stream).squeeze().tolist()
     return values
+
+
+def npz_picture(path: Path) -> np.ndarray | None:
+    """The (H, W, 3) uint8 picture beside the depth in an .npz, if it has one."""
+    if path.suffix.lower() != ".npz":
+        return None
+    with blaming(path, DAMAGED), zipfile.ZipFile(path) as archive:
+        for name in filter(_PICTURE_MEMBER.fullmatch, archive.namelist()):
+            with archive.open(name) as stream:
+                pixels = parse_array(stream).squeeze()
+            if pixels.dtype == np.uint8 and pixels.ndim == 3 and pixels.shape[2] in (3, 4):
+                return np.ascontiguousarray(pixels[..., 2::-1] if "bgr" in name.lower() else pixels[..., :3])
+    return None
 
 
 def unit_beside(entries: list[Path]) -> Unit | None:

@@ -25,6 +25,18 @@ def test_an_npz_with_its_own_camera_and_unit(tmp_path, view):
     assert frame.intrinsics == view.intrinsics and abs(frame.depth - view.depth).max() < 1e-3
 
 
+@pytest.mark.parametrize(("name", "expected"), [("rgb", (200, 100, 50)), ("BGR_image", (50, 100, 200))])
+def test_an_npz_with_its_own_picture(tmp_path, view, name, expected):
+    np.savez(tmp_path / "a.npz", depth=view.mm, K=view.matrix, **{name: view.color})
+    assert (open_capture(tmp_path / "a.npz")[0].color == expected).all()
+
+
+def test_a_capture_inside_another_is_found_but_its_label_images_are_not(tmp_path, view, save):
+    for folder in ("depth", "highres_depth", "label-filt", "second/depth"):
+        save(tmp_path / folder / "0.png", view.mm)
+    assert find_captures(tmp_path) == [tmp_path, tmp_path / "second"]
+
+
 @pytest.mark.parametrize("name", ["shot.txt", "shot_K.txt", "depth_cam.txt", "params.txt", "K.npy"])
 def test_a_calibration_by_any_name(tmp_path, view, save, name):
     save(tmp_path / name, view.matrix)

@@ -30,6 +30,12 @@ def test_gravity_floor_and_walls_are_found(pitch, roll, height):
     assert np.degrees(found.wall_yaw) == pytest.approx(-20, abs=0.5)
 
 
+@pytest.mark.parametrize("roll", [-60, -50, -30, 30, 50, 60])
+def test_a_steeply_rolled_camera_is_not_taken_for_one_rolled_the_other_way(roll):
+    frame, rotation = empty_room(-20, roll, height=1.4, reach=2.5)
+    assert tilt_deg(level(frame), rotation) < 0.5
+
+
 def test_without_a_floor_the_walls_give_gravity_and_the_height_is_a_usual_one():
     frame, rotation = empty_room(2, 4, heading=40, reach=1.2)
     found = level(frame)

@@ -26,7 +26,7 @@ from ..names import (
     listing,
 )
 from ..poses import Pose, read_pose, read_poses
-from ..sidecars import npz_values, unit_beside
+from ..sidecars import npz_picture, npz_values, unit_beside
 from ..units import Unit
 
 Picture = tuple[np.ndarray, Size]
@@ -68,6 +68,8 @@ class Layout:
 
     def color(self, index: int) -> Picture | None:
         path = self.color_file(index)
+        if path is None and (pixels := npz_picture(self.files[index])) is not None:
+            return pixels, (pixels.shape[1], pixels.shape[0])
         if path is None and self._pictures and _UNPAIRED not in self.notes:
             self.notes.append(_UNPAIRED)
         return read_color(path, path) if path else None
