@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..rgbd.errors import InputError
+from ..rgbd.readers.limits import blaming
+from ..rgbd.readers.obj_text import mesh_source
 from .materials import linear
 from .mesh import Material, Mesh, join
 from .primitives import bounds, turned, with_vertices
@@ -33,14 +35,15 @@ class MeshFile:
 
 def read_mesh(file: MeshFile) -> Mesh:
     """Cached. ModelNet's meshes are simplified to some tens of kB each, so a whole training split can stay."""
-    return _read_small(file) if file.modelnet else _read_any(file)
+    with blaming(file.path):
+        status = file.path.stat()
+    return (_read_small if file.modelnet else _read_any)(file, (status.st_mtime_ns, status.st_size))
 
 
-def _read(file: MeshFile) -> Mesh:
-    try:
+def _read(file: MeshFile, version: tuple[int, int]) -> Mesh:
+    """`version` only keys the cache, which in a warm worker outlives a user's edits."""
+    with blaming(file.path, "not a readable mesh"):
         mesh = _read_off(file.path) if file.path.suffix.lower() == ".off" else _read_scene(file.path)
-    except Exception as error:  # trimesh raises whatever its parsers happen to meet.
-        raise InputError(f"{file.path}: not a readable mesh ({error})") from error
     check_mesh(mesh, str(file.path))
     if file.modelnet:
         mesh = _welded(mesh, 4096 if len(mesh.faces) <= _MODELNET_TRIANGLES else 64)
@@ -79,27 +82,37 @@ def _read_off(path: Path) -> Mesh:
 def _read_scene(path: Path) -> Mesh:
     import trimesh
 
-    parts = [part for part in trimesh.load(path, force="scene").dump() if isinstance(part, trimesh.Trimesh)]  # type: ignore[attr-defined]
+    scene: Any = trimesh.load(mesh_source(path), path.suffix[1:].lower(), force="scene")
+    parts = [part for part in scene.dump() if isinstance(part, trimesh.Trimesh)]
     if not parts:
         raise ValueError("it has no faces")
     return join([Mesh.of(part.vertices, part.faces, _material_of(part.visual)) for part in parts])
 
 
 def _material_of(visual: Any) -> Material:
-    """One plain colour a part: the mean of a texture or of vertex colours."""
+    """One plain colour a part: the mean of its texture, or the commonest of its vertices' colours."""
+    import trimesh
+
     if visual.kind is None:
         return UNPAINTED
+    # Factors in glTF and MTL files are linear, and their images are sRGB.
     if visual.kind != "texture":
         color = linear(visual.main_color[:3])
+    elif image := getattr(visual.material, "baseColorTexture", None):
+        tint = visual.material.baseColorFactor
+        color = _mean_color(image) * (1 if tint is None else tint[:3] / 255)
+    elif image := getattr(visual.material, "image", None):
+        # trimesh gives a dark stand-in texture to a mesh that has texture coordinates and no material.
+        if image == trimesh.visual.material.empty_material().image:
+            return UNPAINTED
+        color = _mean_color(image)
     else:
-        # glTF and MTL factors are linear, and their images are sRGB.
-        image = getattr(visual.material, "baseColorTexture", None) or getattr(visual.material, "image", None)
-        color = (
-            linear(np.asarray(image.convert("RGB")).mean(axis=(0, 1)))
-            if image
-            else visual.material.main_color[:3] / 255
-        )
+        color = visual.material.main_color[:3] / 255
     return Material("file colour", tuple(color.tolist()))
+
+
+def _mean_color(image: Any) -> np.ndarray:
+    return linear(np.asarray(image.convert("RGB")).mean(axis=(0, 1)))
 
 
 def _welded(mesh: Mesh, cells: int) -> Mesh:

@@ -34,7 +34,10 @@ class Result:
             raise ValueError(f"format {data['format']} needs a newer Semantic Pose")
         objects = tuple(_box_from_json(item) for item in data["objects"]) if "objects" in data else None
         extra = {key: value for key, value in data.items() if key not in ("format", "world_from_camera", "objects")}
-        return cls(np.array(data["world_from_camera"], float).reshape(4, 4), objects, extra)
+        world_from_camera = np.array(data["world_from_camera"], float).reshape(4, 4)
+        if not np.isfinite(world_from_camera).all():
+            raise ValueError("world_from_camera has a value that is not a number")
+        return cls(world_from_camera, objects, extra)
 
 
 def read_result(path: Path) -> Result:

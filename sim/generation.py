@@ -17,7 +17,7 @@ import numpy as np
 from ..furniture.library import Library, load_library
 from ..rgbd.dataset import MANIFEST, encode_frame, encode_meshes, frame_names, write_files, write_header
 from ..rgbd.errors import InputError
-from ..rgbd.frame import transform
+from ..rgbd.frame import inverse, transform
 from .manifest import check_folder, describe
 from .recipe import Recipe
 from .rooms.cameras import sample_camera
@@ -33,7 +33,7 @@ _libraries: dict[str, Library] = {}
 
 
 def generate_dataset(
-    folder: Path,
+    folder: Path | str,
     frames: int,
     recipe: Recipe,
     mapper: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]] = map,
@@ -45,7 +45,7 @@ def generate_dataset(
     """
     if not 1 <= frames <= MOST_FRAMES:
         raise InputError(f"frames {frames}: must be from 1 to {MOST_FRAMES:,}")
-    library = _load_library(recipe)
+    folder, library = Path(folder), _load_library(recipe)
     manifest = describe(recipe, library)
     check_folder(folder, manifest)
     _libraries.clear()
@@ -117,7 +117,7 @@ def _scan_room(
     shapes = []
     for box, thing in zip(stage.boxes, stage.boxed, strict=True):
         used, faces = np.unique(stage.faces[stage.face_things[:-1] == thing], return_inverse=True)
-        shapes.append((transform(np.linalg.inv(box.world_from_box), stage.vertices[used]), faces.reshape(-1, 3)))
+        shapes.append((transform(inverse(box.world_from_box), stage.vertices[used]), faces.reshape(-1, 3)))
     return encode_meshes(room_number, shapes), views
 
 

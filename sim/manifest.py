@@ -22,7 +22,7 @@ def describe(recipe: Recipe, library: Library) -> dict[str, Any]:
     """Files count by their content and not their place, so a set can be resumed on another machine."""
     rules = recipe.room.rules and sha256(Path(recipe.room.rules).read_bytes()).hexdigest()
     extension = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text(encoding="utf-8"))
-    sensor = {key: value for key, value in asdict(recipe.sensor).items() if key not in ("title", "source")}
+    sensor = {key: value for key, value in asdict(recipe.sensor).items() if key != "title"}
     manifest = {
         "format": FORMAT,
         "version": extension["version"],

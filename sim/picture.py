@@ -14,7 +14,7 @@ from ..furniture.mesh import join
 from ..furniture.placed import posed_model
 from ..rgbd.box import Box
 from ..rgbd.files import replacing
-from ..rgbd.frame import Frame, resample, transform
+from ..rgbd.frame import Frame, inverse, resample, transform
 from ..rgbd.result import Result
 from .raster import rasterise
 
@@ -38,7 +38,7 @@ def draw_result(frame: Frame, result: Result) -> Image.Image:
     photo = photo.resize((width, height), Image.Resampling.BILINEAR)
     intrinsics = frame.intrinsics.resized(width / columns, height / rows)
     large = replace(frame, depth=resample(frame.depth, (height, width)), intrinsics=intrinsics)
-    camera_from_world = np.linalg.inv(result.world_from_camera)
+    camera_from_world = inverse(result.world_from_camera)
 
     picture = Image.new("RGB", (2 * width, height))
     picture.paste(_with_models(photo, large, camera_from_world, result.objects or ()), (width, 0))

@@ -62,7 +62,6 @@ class Sensor:
     noise_grain: float = 8.0
     hexagonal: bool = False
     registered: bool = True
-    source: str = ""
 
     @property
     def camera(self) -> Camera:
@@ -97,22 +96,18 @@ _PHONE = _centred(256, 192, 190)
 # fmt: off
 SENSORS = {sensor.name: sensor for sensor in (
     Sensor("kinect_v1", "Kinect v1", "structured_light", _centred(640, 480, 580), _VGA, 0.5, 10.0,
-           noise=0.058, faintest=0.002, color_offset=0.025, baseline=0.075, blank_columns=8,
-           source="Nguyen, Izadi and Lovell 2012; NYUv2's calibration; raw frames of NYUv2 and 7-Scenes"),
+           noise=0.058, faintest=0.002, color_offset=0.025, baseline=0.075, blank_columns=8),
     Sensor("xtion", "Asus Xtion", "structured_light", _centred(640, 480, 576), _centred(640, 480, 537), 0.5, 10.0,
-           noise=0.058, faintest=0.002, color_offset=0.025, baseline=0.075, blank_columns=8,
-           source="the Kinect v1's PrimeSense design; a PS1080 calibration; TUM RGB-D's freiburg3 calibration"),
+           noise=0.058, faintest=0.002, color_offset=0.025, baseline=0.075, blank_columns=8),
     Sensor("realsense_d435", "RealSense D435", "active_stereo", _centred(848, 480, 424), _centred(640, 480, 610),
            0.2, 10.0, noise=0.08, faintest=0.0004, color_offset=-0.015, baseline=0.05, window=7, disparity_step=1 / 32,
-           noise_grain=14.0, source="Intel's white papers on tuning and on sub-pixel linearity"),
+           noise_grain=14.0),
     Sensor("kinect_v2", "Kinect v2", "time_of_flight", _centred(512, 424, 366), _centred(960, 540, 530), 0.5, 8.0,
-           noise=0.0012, faintest=0.002, color_offset=0.052, source="a calibration published with iai_kinect2"),
+           noise=0.0012, faintest=0.002, color_offset=0.052),
     Sensor("azure_kinect", "Azure Kinect", "time_of_flight", _centred(640, 576, 500), _centred(1280, 720, 610),
-           0.5, 8.0, noise=0.0008, faintest=0.004, color_offset=0.032, hexagonal=True,
-           source="Microsoft's hardware specification (narrow view, unbinned); a ROS calibration"),
-    Sensor("iphone_lidar", "iPhone LiDAR", "lidar", _PHONE, _PHONE, 0.1, 10.0, noise=0.004, noise_grain=24.0,
-           source="ARKit calibrations and frames saved by Stray Scanner and 3D Scanner App"),
-    Sensor("ideal", "Ideal depth", "ideal", _VGA, _VGA, 0.0, FARTHEST, source="exact depth"),
+           0.5, 8.0, noise=0.0008, faintest=0.004, color_offset=0.032, hexagonal=True),
+    Sensor("iphone_lidar", "iPhone LiDAR", "lidar", _PHONE, _PHONE, 0.1, 10.0, noise=0.004, noise_grain=24.0),
+    Sensor("ideal", "Ideal depth", "ideal", _VGA, _VGA, 0.0, FARTHEST),
 )}
 # fmt: on
 

@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 from ..box import Box
 from ..dataset import Dataset, encode_png, millimetres, write_files
-from ..frame import Frame, Intrinsics
+from ..frame import Frame, Intrinsics, inverse
 from .common import Progress, Sample, json_bytes, new_folder, pixel_box, samples
 
 Shape = tuple[np.ndarray, np.ndarray]
@@ -31,7 +31,7 @@ def export_bop(dataset: Dataset, out: Path, rasterise: Rasteriser, progress: Pro
         for index, sample in enumerate(samples(dataset, progress)):
             scene_id, image_id = divmod(index, FRAMES_PER_SCENE)
             scene, frame = folder / "train_pbr" / f"{scene_id:06}", sample.frame
-            camera_from_world = np.linalg.inv(sample.truth.world_from_camera)
+            camera_from_world = inverse(sample.truth.world_from_camera)
             files = {
                 f"rgb/{image_id:06}.jpg": sample.jpeg,
                 f"depth/{image_id:06}.png": encode_png(millimetres(frame.depth)),

@@ -13,7 +13,7 @@ from scipy.io import savemat
 from ..box import Box, upright_pose
 from ..dataset import Dataset, write_files
 from ..errors import InputError
-from ..frame import Frame, resample, transform
+from ..frame import Frame, inverse, resample, transform
 from .common import Progress, new_folder, pixel_box, samples
 
 _CAMERA_FROM_DEPTH_AXES = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -57,7 +57,7 @@ def _upright_from_world(world_from_camera: np.ndarray) -> np.ndarray:
     forward, down = world_from_camera[:2, 2], world_from_camera[:2, 1]
     # A camera that looks straight down heads for the top of its image.
     x, y = forward if np.hypot(*forward) > 1e-3 else -down
-    return np.linalg.inv(upright_pose(np.arctan2(-x, y), world_from_camera[:3, 3]))
+    return inverse(upright_pose(np.arctan2(-x, y), world_from_camera[:3, 3]))
 
 
 def _label(box: Box, mask: np.ndarray) -> str:

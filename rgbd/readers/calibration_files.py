@@ -186,9 +186,10 @@ def _named_values(text: str) -> dict[str, float]:
     for line in text.splitlines():
         row = cells(line)
         values = [number(cell) for cell in row]
-        if row and len(row) == len(header) and None not in values:
-            pairs = [(plain_key(name), float(cell)) for name, cell in zip(header, row, strict=True)]
-        else:
+        columns = zip(header, values, strict=True) if len(row) == len(header) else ()
+        pairs = [(plain_key(name), value) for name, value in columns if value is not None]
+        # A table may also have columns of words, such as the camera's name.
+        if not (pairs and (None not in values or "fx" in dict(pairs))):
             pairs, name = [], ""
             for cell, value in zip(row, values, strict=True):
                 if value is not None and name:
@@ -197,8 +198,9 @@ def _named_values(text: str) -> dict[str, float]:
                     raise RefusalError(f"{pairs[-1][0]} is followed by two numbers; write decimals with a point")
                 name = name + cell if value is None else ""
         for name, value in pairs:
-            if named.setdefault(name, value) != value and name == "fx":
+            if name == "fx" and "fx" in named and named["fx"] != value:
                 raise RefusalError("gives fx twice; keep the depth camera's values only")
+            named.setdefault(name, value)
         if row and all(value is None for value in values):
             header = row
     return named

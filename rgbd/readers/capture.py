@@ -241,8 +241,7 @@ class Capture:
         """What most of three frames of its series hold against the reading. One close-up does not condemn it."""
         if self.layout.unit and not self.layout.unit.assumed:
             return None
-        causes, files = [], self.layout.files
-        series = [other for other, file in enumerate(files) if series_of(file) == series_of(files[index])]
+        causes, series = [], self._series[series_of(self.layout.files[index])]
         for other in {series[0], series[len(series) // 2], series[-1]}:
             try:
                 with blaming(self.path):
@@ -252,6 +251,13 @@ class Capture:
                 continue  # it is reported when its turn comes
         causes = causes or [self._doubt(recorded, unit)]
         return next(filter(None, causes)) if causes.count(None) < len(causes) / 2 else None
+
+    @cached_property
+    def _series(self) -> dict[Path, list[int]]:
+        series: dict[Path, list[int]] = {}
+        for index, file in enumerate(self.layout.files):
+            series.setdefault(series_of(file), []).append(index)
+        return series
 
     def _doubt(self, recorded: _Recorded, unit: Unit) -> str | None:
         camera = recorded.camera

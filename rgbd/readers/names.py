@@ -66,7 +66,7 @@ def by_frame(paths: Iterable[Path], suffixes: tuple[str, ...]) -> dict[str, Path
 def is_other_image(path: Path) -> bool:
     """Named as something that is neither depth nor the colour picture."""
     word = _NOT_DEPTH.search(path.stem)
-    return bool(word) and not re.fullmatch(r"colou?r|rgb", word[0] if word else "", re.IGNORECASE)
+    return word is not None and word[0].lower() not in ("color", "colour", "rgb")
 
 
 def capture_root(depth_folder: Path) -> Path:

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from .limits import MAX_POINTS, MAX_SCAN_BYTES, RefusalError, blaming, check_bytes
+from .obj_text import mesh_source
 from .options import SCAN_SUFFIXES, ReadOptions
 from .pcd import is_organised, read_pcd
 from .units import SETTLE
 
 MAX_EXTENT = 60.0
 _MIN_EXTENT = 0.8
+_MAX_OFFSET = 30_000.0  # About where 32-bit floats come to lie 4 mm apart.
 _AS_THE_FILE_SAYS = ReadOptions()
 
 
@@ -67,6 +69,8 @@ def check_extent(vertices: np.ndarray) -> np.ndarray:
     extent = np.ptp(np.percentile(sample, [0.1, 99.9], axis=0), axis=0)
     if not _MIN_EXTENT < extent.max() < MAX_EXTENT:
         raise RefusalError(f"it would be {extent.max():.4g} m across, not {_MIN_EXTENT} to {MAX_EXTENT:g} m; {SETTLE}")
+    if (offset := abs(np.median(sample, axis=0)).max()) > _MAX_OFFSET:
+        raise RefusalError(f"it lies {offset / 1000:,.0f} km from its origin; export it in local coordinates")
     return extent
 
 
@@ -84,7 +88,7 @@ def _meshes(path: Path) -> tuple[np.ndarray, np.ndarray | None, np.ndarray | Non
     declared = {name: int(count) for name, count in re.findall(rb"element (vertex|face) (\d+)", head)}
     if declared.get(b"vertex", 0) > MAX_POINTS or declared.get(b"face", 0) > 2 * MAX_POINTS:
         raise RefusalError(f"is over the limit of {MAX_POINTS:,} points and {2 * MAX_POINTS:,} triangles")
-    scene: Any = trimesh.load(path, force="scene", process=False)
+    scene: Any = trimesh.load(mesh_source(path), path.suffix[1:].lower(), force="scene", process=False)
     placed = [(move, scene.geometry[name]) for move, name in map(scene.graph.get, scene.graph.nodes_geometry)]
     meshes = [(move, part) for move, part in placed if len(getattr(part, "faces", ()))]
     placed = meshes or [(move, part) for move, part in placed if len(part.vertices)]

@@ -60,7 +60,9 @@ def generate_room(
         steps, hall_steps = (
             [rule for rule in own if set(rule.item).isdisjoint(classes)] for own in (steps, hall_steps)
         )
-    kept = [(thing, kept_box(thing)) for thing in keep if thing.label not in SHELL_LABELS]
+    # A pillar is labelled as a wall, but it is a prop and not rebuilt with the shell.
+    loose = [thing for thing in keep if thing.label not in SHELL_LABELS or thing.name.partition(" ")[0] in PROPS]
+    kept = [(thing, kept_box(thing)) for thing in loose]
     clutter = settings.clutter * min(rng.lognormal(-0.1, 0.45), 2.0)
     size = settings.size or (rng.uniform(*rules.width), rng.uniform(*rules.length))
     roominess = max(1.0, size[0] * size[1] / (rules.width[1] * rules.length[1])) ** 0.7

@@ -71,9 +71,11 @@ class Stock:
         else:
             group, share = prop.group or "", _LIBRARY_SHARE if max(size) > 0.4 else _SMALL_LIBRARY_SHARE
         if group in self.library.models and self.rng.random() < share:
-            mesh = self.library.sample(group, self.rng, size).mesh
+            piece = self.library.sample(group, self.rng, size)
+            mesh, front_known = piece.mesh, piece.front_known
         else:
             mesh = dressed(build_prop(name, size, int(self.rng.integers(VARIANTS))), self.palette, self.rng)
+            front_known = prop.depth is not None
         if name in self.classes:
-            return Item(name, name, mesh, size, prop.depth is not None)
+            return Item(name, name, mesh, size, front_known)
         return Item(name, prop.label, mesh, size, None)

@@ -1,10 +1,14 @@
+import os
+
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 from semantic_pose.furniture.catalog import build
 from semantic_pose.furniture.classes import CLASSES
 from semantic_pose.furniture.library import builtin_library, load_library
+from semantic_pose.furniture.meshfiles import UNPAINTED, MeshFile, read_mesh
 from semantic_pose.furniture.primitives import bounds, turned
 from semantic_pose.furniture.sizes import size_priors
 from semantic_pose.rgbd.errors import InputError
@@ -120,3 +124,27 @@ def test_arrays_are_chosen_by_their_proportions_and_symmetry_is_noticed():
     assert (piece.style, piece.front_known) == ("tall", False)
     assert bounds(piece.mesh)[1][2] == pytest.approx(0.9)
     assert library.sample("stand", rng, (1.5, 0.4, 0.4)).style == "long"
+
+
+def test_a_file_that_was_edited_is_read_again(tmp_path):
+    for scale in (1.0, 0.5):
+        save(tmp_path / "pew/a.off", SOFA, scale)
+        os.utime(tmp_path / "pew/a.off", (scale, scale))
+        np.testing.assert_allclose(draw(tmp_path, "pew").size, np.multiply(SIZE, scale), rtol=0.15)
+
+
+@pytest.mark.parametrize(
+    ("head", "color"), [("", UNPAINTED.color), ("\ufeffmtllib a.mtl\nusemtl red\n", (0.8, 0.2, 0.2))]
+)
+def test_an_obj_takes_the_colour_in_its_mtl_or_none(tmp_path, head, color):
+    (tmp_path / "a.mtl").write_text("newmtl red\nKd 0.8 0.2 0.2\n")
+    (tmp_path / "a.obj").write_bytes(f"{head}v 0 0 0\nv 1 0 0\nv 0 1 1\nvt 0 0\nf 1/1 2/1 3/1\n".encode())
+    assert read_mesh(MeshFile(tmp_path / "a.obj", "y", "z")).materials[0].color == pytest.approx(color)
+
+
+def test_a_gltf_texture_is_tinted_by_its_factor(tmp_path):
+    white, mesh = Image.new("RGB", (2, 2), "white"), trimesh.creation.box()
+    material = trimesh.visual.material.PBRMaterial(baseColorTexture=white, baseColorFactor=[204, 51, 51, 255])
+    mesh.visual = trimesh.visual.TextureVisuals(np.zeros((8, 2)), material)
+    mesh.export(tmp_path / "a.glb")
+    assert read_mesh(MeshFile(tmp_path / "a.glb", "y", "z")).materials[0].color == pytest.approx((0.8, 0.2, 0.2))

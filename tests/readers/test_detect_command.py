@@ -21,6 +21,9 @@ class OneChair:
         pose = level(frame).world_from_camera if world_from_camera is None else world_from_camera
         return Result(pose, (Box("chair", (0, 2, 0.45), (0.5, 0.5, 0.9), 0, 0.9),))
 
+    def overview(self, wall_yaw):
+        return None
+
 
 @pytest.fixture
 def detect(monkeypatch, tmp_path):

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import sys
 import zipfile
 
 import lzf
@@ -164,3 +165,17 @@ def test_a_cloud(tmp_path):
     trimesh.PointCloud(np.eye(3) * 2, colors=[[9, 8, 7, 255]] * 3).export(tmp_path / "a.ply")
     scan = read_scan(tmp_path / "a.ply")
     assert scan.faces is None and scan.colors.tolist() == [[9, 8, 7]] * 3
+
+
+@pytest.mark.parametrize(("encoding", "gap"), [("utf-8-sig", " "), ("cp1252", " "), ("utf-8", "\t")])
+def test_an_obj_as_editors_save_it(tmp_path, save, monkeypatch, encoding, gap):
+    monkeypatch.setitem(sys.modules, "charset_normalizer", None)  # trimesh would use it, and does not install it.
+    text = "v 0 0 0\nv 4 0 0\nv 0 3 0\nv 0 0 2\nf 1 2 3\n# Büro\n".replace(" ", gap)
+    scan = read_scan(save(tmp_path / "a.obj", text.encode(encoding)))
+    assert scan.vertices[scan.faces].tolist() == [[[0, 0, 0], [4, 0, 0], [0, 3, 0]]]
+
+
+def test_a_scan_in_map_coordinates_is_refused_and_not_rounded(tmp_path, save):
+    text = "v 500000 5400000 0\nv 500004.1 5400000 0\nv 500000 5400003.2 2\nf 1 2 3\n"
+    with pytest.raises(InputError, match=r"a\.obj: it lies 5,400 km from its origin"):
+        read_scan(save(tmp_path / "a.obj", text))

@@ -38,6 +38,7 @@ def test_truth_without_boxes_differs_from_an_empty_room():
         (json.dumps({"format": 2}), "newer"),
         (json.dumps(FORMAT_1).replace("0.55", "-0.55"), "negative"),
         (json.dumps(FORMAT_1).replace("0.55", "NaN"), "not a number"),
+        (json.dumps(FORMAT_1).replace("1.25", "null"), "world_from_camera.*not a number"),
         (json.dumps(FORMAT_1).replace("0.93", '"high"'), "high"),
     ],
 )

@@ -184,3 +184,15 @@ def test_library_meshes_stand_in_for_props_and_get_boxes_on_request():
 def test_bad_settings_are_refused(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         RoomSettings(**bad)
+
+
+@pytest.mark.parametrize(("label", "symmetric"), [("bench", True), ("stool", False)])
+def test_a_users_mesh_in_a_props_place_says_itself_whether_it_has_a_front(label, symmetric):
+    library = Library({label: [Model("a", block((0.5, 0.4, 0.5)), symmetric=symmetric)]}, builtin_share=0)
+    fronts = {thing.box.front_known for seed in range(3) for thing in boxed(make(seed, library), label)}
+    assert fronts == {not symmetric}
+
+
+def test_a_pillar_can_be_kept_though_walls_are_rebuilt():
+    pillar, wall = (Thing(name, "wall", block((0.4, 0.4, 2.3)), np.eye(4)) for name in ("pillar 1", "wall 1"))
+    assert {pillar, wall} & set(make(0, keep=[pillar, wall]).world.things) == {pillar}

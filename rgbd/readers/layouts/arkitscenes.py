@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...frame import inverse
 from ..calibration import Calibration
 from ..calibration_files import read_calibration
 from ..devices import Size
@@ -40,7 +41,7 @@ class ArkitScenes(Layout):
             axis_angle, shift = self._track[row, 1:4], self._track[row, 4:]
             half = np.linalg.norm(axis_angle) / 2
             pose = pose_from_quaternion(shift, [*axis_angle * np.sinc(half / np.pi) / 2, np.cos(half)])
-            return None if pose is None else np.linalg.inv(pose)
+            return None if pose is None else inverse(pose)
 
     @cached_property
     def _pincams(self) -> tuple[np.ndarray, list[Path]]:

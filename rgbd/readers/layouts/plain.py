@@ -88,11 +88,10 @@ class Layout:
                 return read_calibration(path, size, color_size)
             if camera := camera_if_any(path, size, color_size):
                 return camera
-        taken = [path for paths in self._calibrations.values() for path in paths]
         if (size, color_size) not in self._shared:
-            self._shared[size, color_size] = find_calibration(self.folder, self.root, size, color_size, set(taken))
-        other = next((path for path in taken if _NAMED_AS_CAMERA.search(path.stem)), None)
-        if other and self._shared[size, color_size] is None:
+            taken = {path for paths in self._calibrations.values() for path in paths}
+            self._shared[size, color_size] = find_calibration(self.folder, self.root, size, color_size, taken)
+        if self._shared[size, color_size] is None and (other := self._any_frames_camera):
             raise RefusalError(f"has no calibration, and {other.name} is another frame's; give one with --intrinsics")
         return self._shared[size, color_size]
 
@@ -153,6 +152,11 @@ class Layout:
             if key and key in frames and path.suffix != ".npy" and not re.search("pose|metadata", path.stem):
                 own.setdefault(key, []).append(path)
         return own
+
+    @cached_property
+    def _any_frames_camera(self) -> Path | None:
+        own = (path for paths in self._calibrations.values() for path in paths)
+        return next((path for path in own if _NAMED_AS_CAMERA.search(path.stem)), None)
 
     @cached_property
     def _unit_beside(self) -> Unit | None:

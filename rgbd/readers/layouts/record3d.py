@@ -1,6 +1,7 @@
 """Record3D: its own .r3d archive, packed or not, and its "EXR + JPG" export. Both have the same metadata."""
 
 import io
+import zipfile
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -63,8 +64,6 @@ class Record3dArchive(Record3dExr):
     title = "Record3D recording"
 
     def __init__(self, path: Path) -> None:
-        import zipfile
-
         self._path = path
         self._archive = None if path.is_dir() else zipfile.ZipFile(path)
         inside = self._archive.namelist() if self._archive else [f"rgbd/{file.name}" for file in path.glob("rgbd/*")]
