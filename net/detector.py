@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..furniture.library import Library
 from ..rgbd.box import Box
 from ..rgbd.errors import InputError
 from ..rgbd.frame import Frame
@@ -19,6 +20,17 @@ from .model import ModelInfo, model_folder, read_info
 PIPELINES = ("topdown", "paper")
 # A frame can have dozens of weaker boxes, nearly all false, and fitting them would take most of the time.
 _FIT_FROM = 0.2
+
+
+class Overview(ABC):
+    """Gathers the views of one room, to detect in all of them at once. No frame is kept."""
+
+    @abstractmethod
+    def add(self, frame: Frame, world_from_camera: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def boxes(self, min_score: float) -> list[Box]:
+        """By falling score."""
 
 
 class Detector(ABC):
@@ -40,6 +52,10 @@ class Detector(ABC):
     def answer_rectangles(self, frame: Frame, rectangles: np.ndarray) -> tuple[np.ndarray, Sequence[Box | None]]:
         """world_from_camera, and the object in each of (N, 4) depth image rectangles: left, top, right, bottom."""
 
+    def overview(self, wall_yaw: float) -> Overview | None:
+        """None for a pipeline that reads only one image at a time."""
+        return None
+
 
 def detect_and_fit(
     detector: Detector,
@@ -47,16 +63,18 @@ def detect_and_fit(
     min_score: float | None = None,
     fast: bool = False,
     world_from_camera: np.ndarray | None = None,
+    library: Library | None = None,
+    fit_from: float = _FIT_FROM,
 ) -> Result:
-    """The whole job on one frame: boxes and, unless `fast`, their models and the room's shell."""
+    """The whole job on one frame: boxes and, unless `fast`, the room's shell and a model for each likely box."""
     result = detector.detect(frame, min_score, fast, world_from_camera)
     if fast:
         return result
     from .fit.scene import fit_scene  # Its kernels take a while to load.
 
     boxes = result.objects or ()
-    likely = tuple(box for box in boxes if (box.score or 0) >= min(_FIT_FROM, detector.min_score))
-    fitted = fit_scene(frame, replace(result, objects=likely))
+    likely = tuple(box for box in boxes if (box.score or 0) >= min(fit_from, detector.min_score))
+    fitted = fit_scene(frame, replace(result, objects=likely), library)
     return replace(fitted, objects=(*(fitted.objects or ()), *boxes[len(likely) :]))
 
 

@@ -15,6 +15,11 @@ def vector(values: Any) -> Vector:
     return float(x), float(y), float(z)
 
 
+def nearest_square(wall_yaw: float, yaw: float) -> float:
+    """The yaw nearest to `yaw` that is a whole number of quarter turns from `wall_yaw`."""
+    return float(wall_yaw + np.round((yaw - wall_yaw) / (np.pi / 2)) * np.pi / 2)
+
+
 def upright_pose(yaw: float, position: Any = (0, 0, 0)) -> np.ndarray:
     """The (4, 4) transform that turns about Z and then moves."""
     cos, sin = np.cos(yaw), np.sin(yaw)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from ...furniture.library import Library
 from ...rgbd.box import Box
 from ...rgbd.frame import Frame
 from ...rgbd.result import Result
@@ -17,16 +18,21 @@ View = tuple[Frame, np.ndarray]
 def fuse_objects(
     views: Iterable[tuple[int, View]],
     view_again: Callable[[int], View],
+    wall_yaw: float,
     detector: Detector,
     min_score: float | None,
     fast: bool,
+    library: Library | None,
 ) -> tuple[Box, ...]:
     """No frame is kept: unless `fast`, each object's best view is asked for again, by its number, to fit a model."""
-    tubes, numbers = Tubes(), []
+    tubes, overview, numbers = Tubes(), detector.overview(wall_yaw), []
     for number, (frame, pose) in views:
         numbers.append(number)
         tubes.add(frame, pose, detector.detect(frame, WEAKEST_LINKED, fast, pose).objects or ())
-    found = tubes.objects(detector.min_score if min_score is None else min_score)
+        if overview:
+            overview.add(frame, pose)
+    threshold = detector.min_score if min_score is None else min_score
+    found = tubes.objects(threshold, overview and overview.boxes(WEAKEST_LINKED))
     boxes = [box for box, _ in found]
     if not fast:
         from ..fit.scene import refit
@@ -36,7 +42,7 @@ def fuse_objects(
         for index in sorted(sure, key=lambda index: boxes[index].center[2] - boxes[index].size[2] / 2):
             frame, pose = view_again(numbers[found[index][1]])
             near = [boxes[other] for other in sure if other != index and _may_touch(boxes[index], boxes[other])]
-            boxes[index] = refit(frame, Result(pose, (boxes[index], *near)), 0)
+            boxes[index] = refit(frame, Result(pose, (boxes[index], *near)), 0, library)
     return tuple(boxes)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...furniture.library import Library
 from ...rgbd.box import Box
 from ...rgbd.errors import InputError
 from ...rgbd.frame import Frame, Intrinsics, resample, transform
@@ -50,6 +51,7 @@ def detect_room(
     min_score: float | None = None,
     fast: bool = False,
     align_walls: bool = False,
+    library: Library | None = None,
     walk: Walk | None = None,
 ) -> Room:
     """Without a detector the room has its cloud and camera path, and no objects. A `walk` saves levelling again."""
@@ -76,7 +78,7 @@ def detect_room(
 
     objects: tuple[Box, ...] = ()
     if detector:
-        objects = fuse_objects(views(), view, detector, min_score, fast)
+        objects = fuse_objects(views(), view, walk.wall_yaw, detector, min_score, fast, library)
     else:
         deque(views(), maxlen=0)
     if not cameras:

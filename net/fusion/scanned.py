@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.spatial import KDTree
 
+from ...furniture.library import Library
 from ...rgbd.box import Vector
 from ...rgbd.frame import Frame, Intrinsics, transform
 from ...rgbd.readers.limits import RefusalError, blaming
@@ -39,6 +40,7 @@ def detect_scanned(
     min_score: float | None = None,
     fast: bool = False,
     align_walls: bool = False,
+    library: Library | None = None,
     name: str = "the scan",
 ) -> Room:
     """Vertices are in metres, with any axis up unless `gravity` gives down. `colors` is (N, 3) uint8, by vertex.
@@ -50,7 +52,7 @@ def detect_scanned(
         check_extent(vertices)
         sampled = _sample_cloud(vertices) if faces is None or not len(faces) else _sample_mesh(vertices, faces)
     points, sources, render = sampled
-    world_from_scan = level_scan(points, None if gravity is None else np.array(gravity), align_walls)
+    world_from_scan, wall_yaw = level_scan(points, None if gravity is None else np.array(gravity), align_walls)
     points = transform(world_from_scan, points)
     cloud, poses = ThinCloud(), viewpoints(points)
     cloud.add(points, None if colors is None else colors[sources])
@@ -66,7 +68,7 @@ def detect_scanned(
             if (frame.depth > 1.3).mean() > 0.15:  # anything less is a wall at arm's length, or the void
                 yield index, (frame, pose)
 
-    objects = fuse_objects(views(), view, detector, min_score, fast) if detector else ()
+    objects = fuse_objects(views(), view, wall_yaw, detector, min_score, fast, library) if detector else ()
     shown, shown_colors = cloud.thinned()
     return Room(Result(world_from_scan, objects), shown, shown_colors, cloud.spacing)
 

@@ -4,12 +4,13 @@ Furniture stands still, so a detection is compared with the whole tube so far, n
 tube goes on when the camera comes back. A view that shows a tube's place and detects nothing counts against it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...rgbd.box import Box, vector, wrap
-from ...rgbd.frame import Frame, transform
+from ...rgbd.frame import Frame, inverse, transform
 from ...rgbd.overlap import box_array, box_ious, shared_volumes
 from .agreement import look_up, thumbnail
 
@@ -52,30 +53,19 @@ class Tubes:
         self._views: list[_View] = []
         self._tubes: list[_Tube] = []
 
-    def add(self, frame: Frame, world_from_camera: np.ndarray, boxes: tuple[Box, ...]) -> None:
+    def add(self, frame: Frame, world_from_camera: np.ndarray, boxes: Sequence[Box]) -> None:
         """A view and its detections in the shared world, by falling score."""
-        view = _View(thumbnail(frame), np.linalg.inv(world_from_camera))
+        view = _View(thumbnail(frame), inverse(world_from_camera))
         now = len(self._views)
         self._views.append(view)
         for box in boxes:
-            overlaps = box_ious([box], [tube.box for tube in self._tubes])[0]
-            # A chair overlaps the table that it is pushed under, so another class has to fit much better.
-            merits = [
-                overlap + 0.2 * (tube.box.score or 0)
-                if overlap > _LINK_OVERLAP * (1 if tube.box.label == box.label else 2)
-                else 0
-                for overlap, tube in zip(overlaps, self._tubes, strict=True)
-            ]
-            if any(merits):
-                tube = self._tubes[int(np.argmax(merits))]
-            else:
-                self._tubes.append(tube := _Tube(box))
+            tube = self._tube_for(box)
             tube.scores.setdefault(box.label, {}).setdefault(now, box.score or 0)
             if now not in tube.links:
                 tube.links[now] = box, ((box.score or 0) * (0.1 + view.sight(box))) ** 2
             tube.box = _mean_box(tube)
 
-    def objects(self, min_score: float) -> list[tuple[Box, int]]:
+    def objects(self, min_score: float, overview: Sequence[Box] | None = None) -> list[tuple[Box, int]]:
         """By falling score, each with the index of the view that shows it best."""
         judged = [(self._judged(tube), max(tube.links, key=lambda view: tube.links[view][1])) for tube in self._tubes]
         kept: list[tuple[Box, int]] = []
@@ -88,6 +78,19 @@ class Tubes:
             elif (box.score or 0) > 0.6 * (kept[rival][0].score or 0):
                 kept[rival] = _joined(kept[rival][0], box), kept[rival][1]
         return kept
+
+    def _tube_for(self, box: Box) -> _Tube:
+        overlaps = box_ious([box], [tube.box for tube in self._tubes])[0]
+        # A chair overlaps the table that it is pushed under, so another class has to fit much better.
+        merits = [
+            overlap + 0.2 * (tube.box.score or 0)
+            if overlap > _LINK_OVERLAP * (1 if tube.box.label == box.label else 2)
+            else 0
+            for overlap, tube in zip(overlaps, self._tubes, strict=True)
+        ]
+        if not any(merits):
+            self._tubes.append(_Tube(box))
+        return self._tubes[int(np.argmax(merits)) if any(merits) else -1]
 
     def _judged(self, tube: _Tube) -> Box:
         scores = np.zeros(len(self._views))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...rgbd.box import upright_pose
+from ...rgbd.box import nearest_square, upright_pose
 from ...rgbd.frame import transform
 from ...rgbd.levelling import Surface
 from .cloud import one_in_each_voxel
@@ -16,8 +16,8 @@ _SAMPLES = 20_000
 _USUAL_UPS = {(0, 1, 0): 1.2, (0, 0, 1): 1.2, (0, -1, 0): -0.3, (0, 0, -1): -0.5, (1, 0, 0): -0.5, (-1, 0, 0): -0.5}
 
 
-def level_scan(points: np.ndarray, gravity: np.ndarray | None, align_walls: bool) -> np.ndarray:
-    """`world_from_scan`, which moves the scan as little as it can."""
+def level_scan(points: np.ndarray, gravity: np.ndarray | None, align_walls: bool) -> tuple[np.ndarray, float]:
+    """`world_from_scan`, which moves the scan as little as it can, and the walls' yaw in that world."""
     surface = _surface(points)
     if gravity is None:
         up = np.array(max(_USUAL_UPS, key=lambda axis: _USUAL_UPS[axis] + _standing(surface, np.array(axis))), float)
@@ -35,8 +35,8 @@ def level_scan(points: np.ndarray, gravity: np.ndarray | None, align_walls: bool
     x, y = world_from_scan[:2, int(abs(up[0]) > 0.9)]
     yaw = np.arctan2(y, x)
     if align_walls:
-        yaw = wall_yaw + np.round((yaw - wall_yaw) / (np.pi / 2)) * np.pi / 2
-    return np.linalg.inv(upright_pose(yaw, (*world_from_scan[:2, 3], 0))) @ world_from_scan
+        yaw = nearest_square(wall_yaw, yaw)
+    return np.linalg.inv(upright_pose(yaw, (*world_from_scan[:2, 3], 0))) @ world_from_scan, float(wall_yaw - yaw)
 
 
 def _surface(points: np.ndarray) -> Surface:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...rgbd.box import upright_pose
+from ...rgbd.box import nearest_square, upright_pose
 from ...rgbd.errors import InputError
 from ...rgbd.frame import transform
 from ...rgbd.levelling import Surface, find_up, level_surface, rotation_from_up, sample_surface
@@ -26,6 +26,7 @@ class Walk:
     poses: list[Pose]
     keys: list[int]
     world_from_capture: np.ndarray
+    wall_yaw: float
 
 
 def key_frames(poses: list[Pose]) -> list[int]:
@@ -79,11 +80,10 @@ def level_walk(capture: Capture, align_walls: bool = False) -> Walk:
     first = next(world_from_capture @ pose for pose in capture.poses if pose is not None)
     yaw = np.arctan2(first[1, 2], first[0, 2]) - np.pi / 2
     if align_walls:
-        yaw = wall_yaw + np.round((yaw - wall_yaw) / (np.pi / 2)) * np.pi / 2
+        yaw = nearest_square(wall_yaw, yaw)
     world_from_capture = np.linalg.inv(upright_pose(yaw, (*first[:2, 3], 0))) @ world_from_capture
-    return Walk(
-        [None if pose is None else world_from_capture @ pose for pose in capture.poses], keys, world_from_capture
-    )
+    moved = [None if pose is None else world_from_capture @ pose for pose in capture.poses]
+    return Walk(moved, keys, world_from_capture, float(wall_yaw - yaw))
 
 
 def level_camera(up: np.ndarray, position: np.ndarray) -> np.ndarray:

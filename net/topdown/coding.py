@@ -12,15 +12,12 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ...rgbd.overlap import array_ious
-from .grid import CELL
+from .grid import OUTPUT_CELL
 
-STRIDE = 2
-OUTPUT_CELL = STRIDE * CELL
 OFFSET, BOTTOM, TOP, SPAN, STRETCH, AXIS, FRONT = slice(0, 2), 2, 3, 4, slice(5, 7), slice(7, 9), slice(9, 13)
 CODES = 13
 MIRROR_SIGNS = np.array([-1, 1, 1, 1, 1, 1, -1, 1, -1, 1, -1, 1, -1], np.float32)
 _MIN_CELL_SCORE = 0.03
-_MAX_CELLS = 400
 _SAME_OBJECT_IOU = 0.4
 _AXIS_WEIGHT = 2.0
 _YAWS = np.radians(np.arange(-180, 180, 0.25))
@@ -36,10 +33,10 @@ class Candidates:
     yaw_certainty: np.ndarray
 
 
-def find_candidates(logits: np.ndarray, codes: np.ndarray) -> Candidates:
+def find_candidates(logits: np.ndarray, codes: np.ndarray, most_cells: int) -> Candidates:
     """From outputs (classes, rows, columns) and (CODES, rows, columns). Cells that agree on a box are averaged."""
     best = logits.max(0).ravel()
-    order = np.argsort(-best, kind="stable")[:_MAX_CELLS]
+    order = np.argsort(-best, kind="stable")[:most_cells]
     order = order[expit(best[order]) > _MIN_CELL_SCORE]
     rows, columns = np.unravel_index(order, logits.shape[1:])
     scores, votes = expit(logits[:, rows, columns].T), codes[:, rows, columns].T.astype(float)

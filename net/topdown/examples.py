@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,28 +11,38 @@ from scipy.spatial.transform import Rotation
 
 from ...rgbd.box import Box, upright_pose, vector
 from ...rgbd.dataset import Dataset
+from ...rgbd.frame import Frame, inverse
 from ...rgbd.labelled import LabelledFrame
-from ...rgbd.levelling import find_wall_yaw, level_surface, sample_surface
+from ...rgbd.levelling import Surface, level_surface, sample_surface
 from ..runtime import Network
 from ..training.damage import with_holes
-from ..training.frames import simulated_frames
+from ..training.frames import VIEWS_A_ROOM, simulated_frames
 from ..training.settings import TrainSettings
-from .detector import propose
-from .grid import encode
+from .grid import CELL, STRIDE, Grid, cut, encode, facing_wall_yaw
+from .mosaic import as_patch, extent, joined
+from .proposals import propose
 from .pseudo import label_frame
-from .targets import Example, class_image, count_columns, make_example
+from .targets import Example, class_image, count_columns, known_columns, make_example
 
 # Less of an object than this is too little to demand a detection.
 _MIN_SHARE_OF_IMAGE, _MIN_VISIBLE = 0.002, 0.08
 _EXCUSED_CELLS = 9
+_SPREAD = 0.06
+_DRIFT = 0.012
 
 
 def simulated_examples(settings: TrainSettings, rng: np.random.Generator) -> Iterator[Example]:
-    for labelled in simulated_frames(settings, rng):
-        boxes = labelled.truth.objects or ()
-        judged = [is_clear(box, labelled.frame.depth.size) for box in boxes]
-        if any(judged) or rng.random() < 0.6:
-            yield _varied_example(labelled, labelled.truth.world_from_camera, settings.classes, boxes, judged, rng)
+    """Each room's views one by one, and then all of them joined, as a walk-through or a scan shows a room."""
+    frames = simulated_frames(settings, rng)
+    while True:
+        views = [(labelled, sample_surface(labelled.frame)) for labelled in islice(frames, VIEWS_A_ROOM)]
+        for labelled, surface in views:
+            boxes = labelled.truth.objects or ()
+            judged = [is_clear(box, labelled.frame.depth.size) for box in boxes]
+            if any(judged) or rng.random() < 0.6:
+                pose = labelled.truth.world_from_camera
+                yield _varied_example(labelled, surface, pose, settings.classes, boxes, judged, rng)
+        yield _joined_example(views, settings.classes, rng)
 
 
 def is_clear(box: Box, pixels: int) -> bool:
@@ -52,49 +63,84 @@ def real_examples(settings: TrainSettings, teacher: Network, rng: np.random.Gene
             if labelled.truth.objects is None:
                 grid = encode(labelled.frame, surface, pose)
                 image = class_image(labelled, classes, grid.valid.shape)
-                labels = label_frame(propose(teacher, grid), grid, image, classes)
+                labels = label_frame(propose(teacher, grid.cells), grid, image, classes)
                 sure, doubtful, unexplained = labels.sure, labels.doubtful, labels.unexplained
-                world_from_boxes = np.linalg.inv(grid.grid_from_world)
+                world_from_boxes = inverse(grid.grid_from_world)
             else:
                 sure, doubtful = [box for box in labelled.truth.objects if box.label in classes], []
                 world_from_boxes = pose @ np.linalg.inv(labelled.truth.world_from_camera)
             if rng.random() < 0.3:
                 depth = with_holes(labelled.frame.depth, labelled.frame.intrinsics.fx, rng)
                 labelled = replace(labelled, frame=replace(labelled.frame, depth=depth))
+                surface = sample_surface(labelled.frame)
             boxes = [box.moved(world_from_boxes) for box in sure + doubtful]
             judged = [True] * len(sure) + [False] * len(doubtful)
-            yield _varied_example(labelled, pose, classes, boxes, judged, rng, unexplained, spread=0.08)
+            yield _varied_example(labelled, surface, pose, classes, boxes, judged, rng, unexplained, spread=0.08)
 
 
 def _varied_example(
     labelled: LabelledFrame,
+    surface: Surface,
     world_from_camera: np.ndarray,
     classes: Sequence[str],
     boxes: Sequence[Box],
     judged: Sequence[bool],
     rng: np.random.Generator,
     unexplained: np.ndarray | None = None,
-    spread: float = 0.06,
+    spread: float = _SPREAD,
 ) -> Example:
-    """The scene stretched along its walls by about `spread`, and levelled with errors like those of levelling."""
-    surface = sample_surface(labelled.frame)
-    world_from_walls = upright_pose(find_wall_yaw(surface, world_from_camera))
-    factors = np.exp(rng.normal(0, [spread, spread, 0.6 * spread, 0]))
-    stretch = np.diag(factors) @ np.linalg.inv(world_from_walls)
-    stretch[2, 3] = rng.normal(0, 0.012 if rng.random() < 0.88 else 0.1)
-    # The camera always looks along +Y, to within the 45 degrees that the walls turn the grid.
-    right = (stretch @ world_from_camera)[:2, 0]
-    turn = rng.normal(0, rng.choice([0.02, 0.15, 0.6], p=[0.65, 0.2, 0.15]))
-    stretch = upright_pose(turn - np.round(np.arctan2(right[1], right[0]) / (np.pi / 2)) * np.pi / 2) @ stretch
-    pose = stretch @ world_from_camera
-    pose[:3, :3] = Rotation.from_rotvec([*rng.normal(0, 0.005, 2), 0]).as_matrix() @ pose[:3, :3]
-    grid = encode(labelled.frame, surface, pose, wall_yaw=0)
+    stretch = _random_stretch(surface, world_from_camera, spread, rng)
+    grid = _tilted_grid(labelled.frame, surface, stretch @ world_from_camera, rng)
     boxes = [_stretched(box, grid.grid_from_world @ stretch) for box in boxes]
-    example = make_example(grid, class_image(labelled, classes, grid.valid.shape), classes, boxes, judged)
+    columns = known_columns(grid, class_image(labelled, classes, grid.valid.shape), len(classes))
+    example = make_example(grid.cells, columns, classes, boxes, judged)
     if unexplained is None:
         return example
     loose = count_columns(grid, unexplained, len(classes) + 1)[..., :-1] > 8
     return replace(example, excused=maximum_filter(loose, (_EXCUSED_CELLS, _EXCUSED_CELLS, 1)))
+
+
+def _joined_example(
+    views: Sequence[tuple[LabelledFrame, Surface]], classes: Sequence[str], rng: np.random.Generator
+) -> Example:
+    stretch = _random_stretch(views[0][1], views[0][0].truth.world_from_camera, _SPREAD, rng)
+    stretch = upright_pose(rng.integers(4) * np.pi / 2) @ stretch
+    patches, columns, boxes, judged = [], [], {}, {}
+    for labelled, surface in views:
+        drift = upright_pose(0, vector(rng.normal(0, _DRIFT, 3)))
+        pose = drift @ stretch @ labelled.truth.world_from_camera
+        grid = _tilted_grid(labelled.frame, surface, pose, rng)
+        patches.append(as_patch(grid, pose))
+        columns.append(known_columns(grid, class_image(labelled, classes, grid.valid.shape), len(classes)))
+        for box in labelled.truth.objects or ():
+            key = box.extra["id"]
+            boxes[key], judged[key] = box, judged.get(key, False) or is_clear(box, labelled.frame.depth.size)
+    start, size = extent(patches)
+    known = [
+        cut(own, (start - patch.corner) // STRIDE, size // STRIDE, -1)
+        for patch, own in zip(patches, columns, strict=True)
+    ]
+    stretch[:2, 3] -= start[::-1] * CELL
+    moved = [_stretched(box, stretch) for box in boxes.values()]
+    return make_example(joined(patches, start, size), np.max(known, 0), classes, moved, list(judged.values()))
+
+
+def _random_stretch(
+    surface: Surface, world_from_camera: np.ndarray, spread: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Squares the scene to its walls and stretches it along them by about `spread`, with errors like levelling's."""
+    world_from_walls = upright_pose(facing_wall_yaw(surface, world_from_camera))
+    factors = np.exp(rng.normal(0, [spread, spread, 0.6 * spread, 0]))
+    stretch = np.diag(factors) @ inverse(world_from_walls)
+    stretch[2, 3] = rng.normal(0, 0.012 if rng.random() < 0.88 else 0.1)
+    turn = rng.normal(0, rng.choice([0.02, 0.15, 0.6], p=[0.65, 0.2, 0.15]))
+    return upright_pose(turn) @ stretch
+
+
+def _tilted_grid(frame: Frame, surface: Surface, world_from_camera: np.ndarray, rng: np.random.Generator) -> Grid:
+    pose = world_from_camera.copy()
+    pose[:3, :3] = Rotation.from_rotvec([*rng.normal(0, 0.005, 2), 0]).as_matrix() @ pose[:3, :3]
+    return encode(frame, surface, pose, wall_yaw=0)
 
 
 def _stretched(box: Box, stretch: np.ndarray) -> Box:

@@ -9,22 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from ...rgbd.box import upright_pose
+from ...rgbd.box import nearest_square, upright_pose
 from ...rgbd.frame import Frame, transform
-from ...rgbd.levelling import Surface, find_wall_yaw
+from ...rgbd.levelling import Surface, find_wall_yaw, rotation_from_up
 
 CELL = 0.0625
+STRIDE = 2
+OUTPUT_CELL = STRIDE * CELL
 RANGE = 8.0
 SLICES = 19
 SIGHT_HEIGHTS = np.array([0.15, 0.35, 0.55, 0.8, 1.1, 1.5])
 # After the slices and the sight heights: mean normal (x, y) low and high, (cos, sin) of four times its angle, top.
-_NORMALS = SLICES + len(SIGHT_HEIGHTS)
-CHANNELS = _NORMALS + 7
+NORMALS = SLICES + len(SIGHT_HEIGHTS)
+CHANNELS = NORMALS + 7
 MIRROR_SIGNS = np.ones(CHANNELS, np.int8)
-MIRROR_SIGNS[[_NORMALS, _NORMALS + 2, _NORMALS + 5]] = -1
+MIRROR_SIGNS[[NORMALS, NORMALS + 2, NORMALS + 5]] = -1
 _WORKING_WIDTH = 320
 _MARGIN = 0.3
-_SIZE_STEP = 8
+SIZE_STEP = 8
 
 
 @dataclass(frozen=True)
@@ -44,16 +46,17 @@ def encode(frame: Frame, surface: Surface, world_from_camera: np.ndarray, wall_y
     """The grid follows `wall_yaw` where that is given, and else the walls that the surface shows."""
     step = max(1, round(max(frame.depth.shape) / _WORKING_WIDTH))
     depth, camera = np.ascontiguousarray(frame.depth[::step, ::step], np.float32), frame.intrinsics.strided(step)
-    grid_from_world = upright_pose(-(find_wall_yaw(surface, world_from_camera) if wall_yaw is None else wall_yaw))
+    grid_from_world = upright_pose(-(facing_wall_yaw(surface, world_from_camera) if wall_yaw is None else wall_yaw))
     points = transform(grid_from_world @ world_from_camera, camera.unproject(depth))
     valid = (depth > 0) & (depth < RANGE)
     sample = points[::3, ::3][valid[::3, ::3]]
     sample = sample[sample[:, 2] < 2, :2]
     low, high = np.percentile(sample, [0.05, 99.95], axis=0) if len(sample) else np.zeros((2, 2))
     columns, rows = (
-        np.ceil(np.minimum(high - low + 2 * _MARGIN, 2 * RANGE) / CELL / _SIZE_STEP).astype(int) * _SIZE_STEP
+        np.ceil(np.minimum(high - low + 2 * _MARGIN, 2 * RANGE) / CELL / SIZE_STEP).astype(int) * SIZE_STEP
     )
-    corner = (low + high - np.array([columns, rows]) * CELL) / 2
+    # On whole output cells, so that the grids of several views line up.
+    corner = np.round((low + high - np.array([columns, rows]) * CELL) / 2 / OUTPUT_CELL) * OUTPUT_CELL
     grid_from_world[:2, 3] = -corner
     points -= np.array([*corner, 0], np.float32)
     grid_from_camera = grid_from_world @ world_from_camera
@@ -65,9 +68,25 @@ def encode(frame: Frame, surface: Surface, world_from_camera: np.ndarray, wall_y
     return Grid(_squash(cells), grid_from_world, points, valid)
 
 
+def facing_wall_yaw(surface: Surface, world_from_camera: np.ndarray) -> float:
+    """Of the walls' four yaws, the one from which the camera looks most nearly along +Y, as it does in training."""
+    up = world_from_camera[2, :3]
+    right = world_from_camera[:3, :3] @ rotation_from_up(up / np.linalg.norm(up))[0]
+    return nearest_square(find_wall_yaw(surface, world_from_camera), float(np.arctan2(right[1], right[0])))
+
+
 def mirrored(cells: np.ndarray) -> np.ndarray:
     """The cells of the same scene with x reversed."""
     return cells[:, ::-1] * MIRROR_SIGNS
+
+
+def cut(array: np.ndarray, start: np.ndarray, size: int | np.ndarray, fill: int = 0) -> np.ndarray:
+    """`size` rows and columns from `start`, with `fill` wherever they lie outside the array."""
+    window = np.full((*np.broadcast_to(size, 2), array.shape[2]), fill, array.dtype)
+    (top, left), (bottom, right) = np.maximum(start, 0), np.maximum(start + size, 0)
+    part = array[top:bottom, left:right]
+    window[top - start[0] :, left - start[1] :][: part.shape[0], : part.shape[1]] = part
+    return window
 
 
 @njit(cache=True, fastmath=True)
@@ -120,15 +139,15 @@ def _add_normals(cells: np.ndarray, points: np.ndarray, normals: np.ndarray, are
             continue
         x, y, z = normals[index, 0], normals[index, 1], normals[index, 2]
         if z > 0.8:
-            cells[row, column, _NORMALS + 6] = max(cells[row, column, _NORMALS + 6], height / 1.3)
+            cells[row, column, NORMALS + 6] = max(cells[row, column, NORMALS + 6], height / 1.3)
             continue
-        band = _NORMALS if height < 0.55 else _NORMALS + 2
+        band = NORMALS if height < 0.55 else NORMALS + 2
         cells[row, column, band] += areas[index] * x
         cells[row, column, band + 1] += areas[index] * y
         cos2 = x * x - y * y
         sin2 = 2 * x * y
-        cells[row, column, _NORMALS + 4] += areas[index] * (cos2 * cos2 - sin2 * sin2)
-        cells[row, column, _NORMALS + 5] += areas[index] * 2 * cos2 * sin2
+        cells[row, column, NORMALS + 4] += areas[index] * (cos2 * cos2 - sin2 * sin2)
+        cells[row, column, NORMALS + 5] += areas[index] * 2 * cos2 * sin2
 
 
 @njit(cache=True, fastmath=True)
@@ -139,7 +158,7 @@ def _squash(cells: np.ndarray) -> np.ndarray:
             cell = cells[row, column]
             for channel in range(SLICES):
                 cell[channel] /= cell[channel] + 0.25
-            for channel in range(_NORMALS, _NORMALS + 6, 2):
+            for channel in range(NORMALS, NORMALS + 6, 2):
                 length = np.sqrt(cell[channel] ** 2 + cell[channel + 1] ** 2) + 2
                 cell[channel] /= length
                 cell[channel + 1] /= length

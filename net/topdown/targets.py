@@ -9,8 +9,7 @@ from ...rgbd.box import Box
 from ...rgbd.frame import resample
 from ...rgbd.labelled import LabelledFrame
 from ...rgbd.overlap import box_array
-from .coding import OUTPUT_CELL, STRIDE
-from .grid import CELL, Grid, mirrored
+from .grid import CELL, OUTPUT_CELL, STRIDE, Grid, cut, mirrored
 
 WINDOW = 56
 _OUTPUTS = WINDOW // STRIDE
@@ -50,17 +49,21 @@ def count_columns(grid: Grid, image: np.ndarray, kinds: int) -> np.ndarray:
     return counts.reshape(rows, columns, kinds)
 
 
+def known_columns(grid: Grid, image: np.ndarray, classes: int) -> np.ndarray:
+    """`Example.columns`, from a `class_image`."""
+    counts = count_columns(grid, image, classes + 1)
+    return np.where(counts.sum(2, keepdims=True) > 2, counts[..., :-1] > 2, -1).astype(np.int8)
+
+
 def make_example(
-    grid: Grid, image: np.ndarray, classes: Sequence[str], boxes: Sequence[Box], judged: Sequence[bool]
+    cells: np.ndarray, columns: np.ndarray, classes: Sequence[str], boxes: Sequence[Box], judged: Sequence[bool]
 ) -> Example:
-    """`image` is from `class_image` and `boxes` are in grid axes. A box that is not judged may be found or missed."""
-    counts = count_columns(grid, image, len(classes) + 1)
-    columns = np.where(counts.sum(2, keepdims=True) > 2, counts[..., :-1] > 2, -1).astype(np.int8)
+    """`boxes` are in grid axes. A box that is not judged may be found or missed."""
     # A guessed yaw that the network doubts would only teach it its own habit of squaring boxes to the walls.
     fronts = [1 if box.front_known else 0 if box.score is None else -1 for box in boxes]
     facts = np.transpose([[classes.index(box.label) for box in boxes], fronts, judged])
     table = np.hstack([box_array(boxes), facts]).astype(np.float32)
-    return Example(grid.cells, table, columns, np.zeros(columns.shape, bool))
+    return Example(cells, table, columns, np.zeros(columns.shape, bool))
 
 
 def random_window(example: Example, rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -80,16 +83,8 @@ def random_window(example: Example, rng: np.random.Generator) -> dict[str, np.nd
         around = boxes[rng.integers(len(boxes)), 1::-1] / OUTPUT_CELL - _OUTPUTS / 2 + rng.integers(-8, 9, 2)
         start = np.clip(around, np.minimum(slack, 0), np.maximum(slack, 0)).astype(int)
     boxes[:, :2] -= start[::-1] * OUTPUT_CELL
-    window = {"inputs": _cut(cells, start * STRIDE, WINDOW, 0), "columns": _cut(columns, start, _OUTPUTS, -1)}
-    return window | _assign(boxes, _cut(excused, start, _OUTPUTS, False))
-
-
-def _cut(array: np.ndarray, start: np.ndarray, size: int, fill: int) -> np.ndarray:
-    window = np.full((size, size, array.shape[2]), fill, array.dtype)
-    top, left = np.maximum(start, 0)
-    part = array[top : start[0] + size, left : start[1] + size]
-    window[top - start[0] :, left - start[1] :][: part.shape[0], : part.shape[1]] = part
-    return window
+    window = {"inputs": cut(cells, start * STRIDE, WINDOW), "columns": cut(columns, start, _OUTPUTS, -1)}
+    return window | _assign(boxes, cut(excused, start, _OUTPUTS))
 
 
 def _assign(boxes: np.ndarray, excused: np.ndarray) -> dict[str, np.ndarray]:

@@ -10,7 +10,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from ...furniture.classes import CLASSES
 from ...furniture.library import load_library
-from ...rgbd.frame import transform
+from ...rgbd.frame import inverse, transform
 from ...rgbd.labelled import LabelledFrame
 from ...sim.rooms.cameras import sample_camera
 from ...sim.rooms.generate import Room, generate_room
@@ -23,9 +23,10 @@ from .settings import TrainSettings
 Item = TypeVar("Item")
 _SENSOR_MIX = ("kinect_v1",) * 7 + ("xtion", "realsense_d435", "kinect_v2", "azure_kinect", "iphone_lidar", "ideal")
 _WIDTH = 280
-_VIEWS_A_ROOM = 5
+VIEWS_A_ROOM = 6
 _FILLED_SHARE = 0.5
-_EMPTY_SHARE = 0.04
+# Where anything stands anywhere, only its shape tells a toilet from a chair. Empty rooms teach the look-alikes.
+_KIND_SHARES = {"any": 0.8, "mix": 0.15, "empty": 0.05}
 _OWN_CLASS_SHARE = 0.6
 
 
@@ -36,15 +37,15 @@ def room_settings(settings: TrainSettings) -> RoomSettings:
 def simulated_frames(
     settings: TrainSettings, rng: np.random.Generator, color: bool = False, split: str = "train"
 ) -> Iterator[LabelledFrame]:
-    """Endless small frames, with raw or filled-in depth. Their truth has boxes of the run's classes only."""
+    """Endless small frames, `VIEWS_A_ROOM` of each room, with raw or filled-in depth and the run's classes only."""
     library = load_library([Path(folder) for folder in settings.furniture], split)
     rooms = room_settings(settings)
     sensors = [make_sensor(name) for name in settings.sensors or _SENSOR_MIX]
     while True:
-        empty = settings.rooms is None and rng.random() < _EMPTY_SHARE
-        room = generate_room(rng, replace(rooms, kind="empty") if empty else rooms, library)
+        kind = settings.rooms or str(rng.choice(list(_KIND_SHARES), p=list(_KIND_SHARES.values())))
+        room = generate_room(rng, replace(rooms, kind=kind), library)
         stage = prepare(room.world)
-        for _ in range(_VIEWS_A_ROOM):
+        for _ in range(VIEWS_A_ROOM):
             sensor = sensors[rng.integers(len(sensors))]
             sensor = replace(sensor, noise=sensor.noise * rng.uniform(0.6, 1.8))
             if rng.random() < 0.7:
@@ -66,7 +67,7 @@ def _camera_towards(room: Room, labels: Sequence[str], rng: np.random.Generator)
     )
     for _ in range(8):
         pose = sample_camera(room, rng)
-        seen = transform(np.linalg.inv(pose), centers)
+        seen = transform(inverse(pose), centers)
         if not len(centers) or (abs(seen[:, :2]) < seen[:, 2:] * [0.5, 0.4]).all(1).any():
             break
     return pose
