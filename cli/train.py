@@ -3,6 +3,7 @@
 examples:
   semantic-pose train --out run --minutes 60
   semantic-pose train --out run --resume
+  semantic-pose train --out trial --recipe paper --steps 1000
   semantic-pose train --out stools --minutes 10 --start default --furniture meshes
   torchrun --nproc-per-node 2 --no-python semantic-pose train --out run
 """
@@ -13,15 +14,15 @@ import os
 import sys
 from contextlib import nullcontext
 from dataclasses import asdict
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..furniture.classes import CLASSES
 from ..furniture.library import load_library
+from ..jobs.cluster import usable_cores
 from ..net.model import model_folder, read_info
 from ..net.training.folder import claim, why_taken
-from ..net.training.options import check_options, parse_options
+from ..net.training.options import parse_options
 from ..net.training.settings import SETTINGS_FILE, Status, TrainSettings, read_settings
 from ..rgbd.errors import InputError
 from ..sim.sensors import SENSORS
@@ -32,7 +33,9 @@ _RECIPES = ("topdown", "paper")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="the run's folder, which becomes a --model")
-    add("--minutes", type=float, metavar="M", help="time for this call (default: 30, or what a resumed run has left)")
+    limit = parser.add_mutually_exclusive_group().add_argument
+    limit("--minutes", type=float, metavar="M", help="time for this call (default: 30, or what a resumed run has left)")
+    limit("--steps", type=int, metavar="N", help="steps for this call, however long they take")
     add("--resume", action="store_true", help="continue the run in DIR, with the settings that it began with")
     add("--recipe", choices=_RECIPES, help="default: the starting model's, or topdown")
     add("--start", metavar="MODEL", help="begin from a model folder, or from the shipped 'default' or 'synthetic'")
@@ -60,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("train: needs PyTorch; install it with pip install 'semantic-pose[train]'")
     if args.minutes is not None and not 0 < args.minutes < 1e6:
         raise InputError(f"--minutes {args.minutes:g}: must be above 0")
+    if args.steps is not None and args.steps < 1:
+        raise InputError(f"--steps {args.steps}: must be 1 or more")
     if args.workers is not None and args.workers < 0:
         raise InputError(f"--workers {args.workers}: must be 0 or more")
     settings, leader = _settings(args), os.environ.get("RANK", "0") == "0"
@@ -86,8 +91,12 @@ def run(args: argparse.Namespace) -> int:
 def _train(args: argparse.Namespace, settings: TrainSettings, leader: bool) -> Status:
     from tqdm import tqdm
 
-    from ..net.training.loop import train
+    from ..net.training.loop import choose_device, train
 
+    device, workers = choose_device(args.device), args.workers
+    if workers is None:
+        cores = usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        workers = cores // 3 if device.type == "cpu" else max(cores - 1, 0)
     with tqdm(total=1, disable=None if leader else True, bar_format="{l_bar}{bar}| {postfix[0]}", postfix=[""]) as bar:
 
         def show(status: Status) -> None:
@@ -95,10 +104,10 @@ def _train(args: argparse.Namespace, settings: TrainSettings, leader: bool) -> S
             figures = [f"{name} {value}" for name in ("loss", "validation") if (value := getattr(status, name))]
             doing = "starting" if status.state == "starting" else f"{left} left"
             bar.postfix = [", ".join([f"{doing} on {status.device}", *figures])]
-            bar.n = min(status.seconds / max(status.budget, 1e-9), 1)
+            bar.n = status.progress
             bar.refresh()
 
-        return train(args.out, settings, args.minutes, args.device, args.workers, show)
+        return train(args.out, settings, device, workers, args.minutes, args.steps, show)
 
 
 def _check(settings: TrainSettings, device: str | None) -> None:
@@ -106,9 +115,6 @@ def _check(settings: TrainSettings, device: str | None) -> None:
     from ..net.training.loop import choose_device
 
     choose_device(device)
-    recipe = import_module(f"..net.{settings.recipe}.recipe", __package__)
-    if hasattr(recipe, "OPTIONS"):  # A recipe without this table checks its own.
-        check_options(settings.options, recipe.OPTIONS)
     check_settings(settings)
 
 

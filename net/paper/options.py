@@ -1,6 +1,6 @@
 """The recipe's `--option`s, checked against each other and against the model that a run starts from."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...rgbd.dataset import Dataset
@@ -31,14 +31,11 @@ class Options:
 
 
 def read_options(settings: TrainSettings) -> Options:
-    names = [field.name for field in fields(Options)]
     for key, value in settings.options.items():
-        if key not in names:
-            raise InputError(f"--option {key}: the paper recipe has only {', '.join(names)}")
         if key in _CHOICES and value not in _CHOICES[key]:
             raise InputError(f"--option {key}={value}: must be one of {', '.join(_CHOICES[key])}")
-        if key == "width" and not (isinstance(value, int) and 4 <= value <= 256):
-            raise InputError(f"--option width={value}: must be a whole number from 4 to 256")
+        if key == "width" and not 4 <= value <= 256:
+            raise InputError(f"--option width={value}: must be from 4 to 256")
     if "transfer" in settings.options and not settings.real:
         raise InputError("--option transfer: needs real frames to adapt to; give --real")
     options = Options(**_inherited(settings) | settings.options)

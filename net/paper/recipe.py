@@ -1,6 +1,7 @@
 """Section 4: training the paper's network, on rooms that are generated meanwhile and on real frames."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -22,11 +23,12 @@ from ..training.settings import TrainSettings
 from .architectures import PoseNetwork
 from .detector import PaperDetector
 from .loss import joint_loss
-from .options import read_options
+from .options import Options, read_options
 from .preprocessing import CROP, ENCODINGS
 from .sampling import Example, Sampler, channel_means, none_share, simulated_examples
 from .transfer import real_examples, synthetic_share
 
+OPTIONS = asdict(Options())
 # High, because training ends on few "none" crops, while most proposals are on nothing.
 _MIN_SCORE = 0.94
 _ADAPTING_RATE = 1.5e-3
@@ -56,6 +58,10 @@ class PaperRecipe(Recipe):
         }
         self.seed, self.workers = seed, workers
         self.stores: dict[str, Replay[Example]] = {}
+
+    @staticmethod
+    def check(settings: TrainSettings) -> None:
+        read_options(settings)
 
     def _statistics(self) -> dict[str, Any]:
         """From a stream of their own, so that every process and every resumed call finds the same."""

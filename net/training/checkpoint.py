@@ -34,9 +34,8 @@ def read_checkpoint(folder: Path) -> tuple[dict[str, Any] | None, str]:
         if saved := _load(path.read_bytes()):
             if saved["format"] > FORMAT:
                 raise InputError(f"{path}: needs a newer Semantic Pose")
-            return saved, "" if path == paths[
-                0
-            ] else f"{paths[0].name} was damaged, so this goes on from the one before"
+            note = f"{paths[0].name} was damaged, so this goes on from the one before"
+            return saved, "" if path == paths[0] else note
     if paths:
         raise InputError(f"{paths[0]}: the checkpoint is damaged; restore it, or start a new run in another folder")
     return None, ""
@@ -48,6 +47,7 @@ def _load(data: bytes) -> dict[str, Any] | None:
         if zipfile.ZipFile(io.BytesIO(data)).testzip():
             return None
         saved = torch.load(io.BytesIO(data), "cpu", weights_only=True)
-        return {key: saved[key] for key in ("format", "step", "seconds", "budget", "states")}
+        needed = {key: saved[key] for key in ("format", "step", "seconds", "budget", "states")}
+        return needed | {"last_step": saved.get("last_step")}
     except Exception:  # Each of the readers raises whatever it happens to meet.
         return None

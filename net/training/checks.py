@@ -6,11 +6,15 @@ from ...furniture.library import load_library
 from ...rgbd.dataset import Dataset
 from ...rgbd.errors import InputError
 from .frames import room_settings
+from .options import check_options
+from .recipe import recipe_module
 from .settings import TrainSettings
 
 
 def check_settings(settings: TrainSettings) -> None:
-    library = load_library([Path(folder) for folder in settings.furniture])
+    recipe = recipe_module(settings)
+    check_options(settings.options, recipe.OPTIONS)
+    library = load_library(settings.furniture)
     for label in settings.classes:
         if label not in library.labels:
             raise InputError(
@@ -22,3 +26,4 @@ def check_settings(settings: TrainSettings) -> None:
     if settings.seed < 0:
         raise InputError(f"--seed {settings.seed}: must be 0 or more")
     room_settings(settings)
+    recipe.create.check(settings)

@@ -1,4 +1,4 @@
-"""The training loop: a time budget, atomic checkpoints, and any number of processes under torchrun."""
+"""The training loop: a budget of time or steps, atomic checkpoints, and any number of processes under torchrun."""
 
 import json
 import os
@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from ...rgbd.errors import InputError
 from .checkpoint import read_checkpoint, write_checkpoint
 from .folder import CHECKPOINT_FILES, last_status, write_status
 from .optimiser import make_optimisers
-from .recipe import Recipe
+from .recipe import Recipe, recipe_module
 from .settings import LOG_FILE, STOP_FILE, Status, TrainSettings
 
 DEFAULT_MINUTES = 30.0
@@ -45,25 +44,25 @@ def choose_device(name: str | None) -> torch.device:
 def train(
     folder: Path,
     settings: TrainSettings,
+    device: torch.device,
+    workers: int,
     minutes: float | None = None,
-    device: str | None = None,
-    workers: int | None = None,
+    steps: int | None = None,
     report: Callable[[Status], None] | None = None,
 ) -> Status:
-    """Runs, or continues, the run in `folder`, for `minutes` more or to the end of its budget.
+    """Runs, or continues, the run in `folder`, for `minutes` or `steps` more, or to the end of its budget.
 
     The caller holds the folder by `folder.claim`: under torchrun, in the first process only.
     """
-    target = choose_device(device)
     if "RANK" in os.environ:
-        if target.type == "cuda":
-            torch.cuda.set_device(target)
-        distributed.init_process_group("nccl" if target.type == "cuda" else "gloo")
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
         distributed.barrier()
     handlers = {kind: signal.getsignal(kind) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
-        run = _Run(folder, target, report)
-        run.start(settings, minutes, workers)
+        run = _Run(folder, device, report)
+        run.start(settings, workers, run.plan(minutes, steps))
         return run.finish()
     except RuntimeError as error:
         # Apple's GPUs, and CUDA outside PyTorch's allocator, have no error class for this.
@@ -88,31 +87,38 @@ class _Run:
         self.status = status
         self.interrupted = False
 
-    def start(self, settings: TrainSettings, minutes: float | None, workers: int | None) -> None:
+    def plan(self, minutes: float | None, steps: int | None) -> list[Any] | None:
+        """Settles where the run goes on from and where it ends, and returns its checkpoint's states."""
         self.publish(device=str(self.device))
         saved, note = read_checkpoint(self.folder)
-        step, seconds = (saved["step"], saved["seconds"]) if saved else (0, 0.0)
-        budget = self.status.budget or (saved["budget"] if saved else 0.0)
+        status = replace(self.status, step=saved["step"] if saved else 0, seconds=saved["seconds"] if saved else 0.0)
+        if saved and not (status.budget or status.last_step):
+            status = replace(status, budget=saved["budget"], last_step=saved["last_step"])
         # A run that died after its last step needs no more time, only its model.
-        if minutes is not None or not budget or (seconds >= budget and self.has_current_model()):
-            budget = seconds + 60 * (DEFAULT_MINUTES if minutes is None else minutes)
-        self.publish(step=step, seconds=seconds, budget=budget, message=note)
-        if workers is None:
-            share = (os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-            workers = share // 3 if self.device.type == "cpu" else max(share - 1, 0)
+        spent = not (status.budget or status.last_step) or (status.progress == 1 and self.has_current_model())
+        if steps is not None:
+            status = replace(status, last_step=status.step + steps)
+        elif minutes is not None or spent:
+            status = replace(status, budget=status.seconds + 60 * (minutes or DEFAULT_MINUTES), last_step=None)
+        self.status = status
+        self.publish(message=note)
+        return saved["states"] if saved else None
+
+    def start(self, settings: TrainSettings, workers: int, states: list[Any] | None) -> None:
         torch.manual_seed(settings.seed)
-        module = import_module(f"..{settings.recipe}.recipe", __package__)
+        module = recipe_module(settings)
         # Ctrl-C reaches the generator processes too. They inherit this, and so live to feed the last step.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         # A resumed run must not see the same frames again.
-        self.recipe: Recipe = module.create(settings, (settings.seed, self.rank, step), workers, self.device)
+        seed = settings.seed, self.rank, self.status.step
+        self.recipe: Recipe = module.create(settings, seed, workers, self.device)
         for kind in (signal.SIGINT, signal.SIGTERM):
             signal.signal(kind, self.interrupt)
         self.network = self.recipe.build().to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = deepcopy(self.network).eval().requires_grad_(False)
         self.optimisers = make_optimisers(self.network, self.recipe.learning_rate)
-        if saved:
-            for part, state in zip(self.parts(), saved["states"], strict=True):
+        if states:
+            for part, state in zip(self.parts(), states, strict=True):
                 part.load_state_dict(state)
 
     def has_current_model(self) -> bool:
@@ -132,7 +138,9 @@ class _Run:
                 self.publish(state="running")
             seconds, stop = self.agree(time.monotonic() - began, self.interrupted or (self.folder / STOP_FILE).exists())
             self.status = replace(self.status, step=self.status.step + 1, seconds=seconds)
-            last = stop or seconds >= self.status.budget
+            if self.status.last_step:
+                self.status = replace(self.status, budget=seconds / self.status.progress)
+            last = stop or self.status.progress == 1
             if last or seconds - saved_at > min(_CHECKPOINT_SECONDS, self.status.budget / 10):
                 saved_at = seconds
                 self.save()
@@ -146,11 +154,11 @@ class _Run:
                 break
         if self.rank == 0:
             self.recipe.export(self.average.cpu(), self.folder)
-        self.publish(state="finished" if seconds >= self.status.budget else "stopped")
+        self.publish(state="finished" if self.status.progress == 1 else "stopped")
         return self.status
 
     def step(self, model: nn.Module, steps_in_call: int) -> dict[str, float]:
-        progress = min(self.status.seconds / max(self.status.budget, 1e-9), 1)
+        progress = self.status.progress
         rate = min((steps_in_call + 1) / _WARM_UP_STEPS, 1) * min((1 - progress) / _DECAYING_SHARE + 0.02, 1)
         samples = self.recipe.batch(progress, self.average)
         batch = {name: values.to(self.device) for name, values in default_collate(samples).items()}
@@ -190,7 +198,7 @@ class _Run:
 
     def save(self) -> None:
         if self.rank == 0:
-            saved = {name: getattr(self.status, name) for name in ("step", "seconds", "budget")}
+            saved = {name: getattr(self.status, name) for name in ("step", "seconds", "budget", "last_step")}
             write_checkpoint(self.folder, saved | {"states": [part.state_dict() for part in self.parts()]})
 
     def log(self, recent: list[dict[str, float]], validate: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...rgbd.errors import InputError
 
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
 def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
 
 
 def check_options(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
-    """Each value must be of its default's kind."""
+    """Each value must be of its default's kind, unless that is text."""
     for key, value in options.items():
         if key not in defaults:
             raise InputError(f"option {key}: this recipe has only {', '.join(defaults)}")

@@ -1,7 +1,9 @@
 """What the training loop needs from a pipeline."""
 
 from abc import ABC, abstractmethod
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -10,17 +12,23 @@ from torch import Tensor, nn
 from .settings import TrainSettings
 
 
-class Recipe(ABC):
-    """A pipeline's `recipe` module has `create(settings, seed, workers, device)`, which returns one of these.
+def recipe_module(settings: TrainSettings) -> ModuleType:
+    """It has `OPTIONS`, the defaults of its options, and `create(settings, seed, workers, device)`, a Recipe class."""
+    return import_module(f"..{settings.recipe}.recipe", __package__)
 
-    `average` is the running mean of the weights: it is what is validated and exported.
-    """
+
+class Recipe(ABC):
+    """`average` is the running mean of the weights: it is what is validated and exported."""
 
     batch_size = 16
     learning_rate = 4e-3
 
     def __init__(self, settings: TrainSettings) -> None:
         self.settings = settings
+
+    @staticmethod  # noqa: B027
+    def check(settings: TrainSettings) -> None:
+        """Raises InputError for settings that only this recipe knows to be wrong."""
 
     @abstractmethod
     def build(self) -> nn.Module:

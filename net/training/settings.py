@@ -35,7 +35,10 @@ class TrainSettings:
 
 @dataclass(frozen=True)
 class Status:
-    """state: starting, running, stopped, finished or failed. `updated` is Unix time; `seconds` is of `budget`."""
+    """state: starting, running, stopped, finished or failed. `updated` is Unix time; `seconds` is of `budget`.
+
+    A run with a `last_step` ends there, and its `budget` is only a forecast.
+    """
 
     state: str
     pid: int
@@ -47,6 +50,11 @@ class Status:
     loss: float | None = None
     validation: float | None = None
     message: str = ""
+    last_step: int | None = None
+
+    @property
+    def progress(self) -> float:
+        return min(self.step / self.last_step if self.last_step else self.seconds / max(self.budget, 1e-9), 1)
 
 
 Record = TypeVar("Record", TrainSettings, Status)

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import socket
@@ -46,6 +47,36 @@ def test_minutes_count_this_call_alone(resume, folder):
     assert read_status(folder).budget == pytest.approx(before + 0.06)
     resume(at=stop_at(1, folder))
     assert read_status(folder).budget > 1800
+
+
+def test_a_budget_of_steps_sets_the_schedule_and_outlasts_a_stop(resume, toy, folder):
+    resume("--steps", "8", at=stop_at(2, folder))
+    status = read_status(folder)
+    assert (status.state, status.progress, status.budget) == ("stopped", 0.25, 4 * status.seconds)
+    (folder / "status.json").unlink()
+    resume()
+    assert toy.Toy.last.progresses == [step / 8 for step in range(2, 8)]
+    assert (read_status(folder).state, read_status(folder).step) == ("finished", 8)
+    resume("--steps", "3")
+    assert (read_status(folder).state, read_status(folder).step) == ("finished", 11)
+    resume(at=stop_at(1, folder))
+    assert (read_status(folder).state, read_status(folder).last_step) == ("stopped", None)
+
+
+def test_minutes_replace_a_budget_of_steps(resume, folder):
+    resume("--steps", "3", at=stop_at(1, folder))
+    resume(*LONG, at=stop_at(5, folder))
+    assert (read_status(folder).state, read_status(folder).step) == ("stopped", 6)
+
+
+def test_a_run_whose_files_name_no_last_step_resumes(resume, folder):
+    resume(*LONG, at=stop_at(3, folder))
+    saved, status = torch.load(folder / "checkpoint.pt"), json.loads((folder / "status.json").read_text())
+    del saved["last_step"], status["last_step"]
+    torch.save(saved, folder / "checkpoint.pt")
+    (folder / "status.json").write_text(json.dumps(status))
+    assert resume(at=stop_at(1, folder)) == 0
+    assert (read_status(folder).step, read_status(folder).budget) == (4, 3600)
 
 
 @pytest.mark.parametrize("kind", [signal.SIGINT, signal.SIGTERM])
@@ -165,6 +196,11 @@ def test_a_loss_that_is_no_number_is_never_saved(resume, toy, folder, capsys):
         (["--device", "cuda:99"], "device cuda:99"),
         (["--device", "abacus"], "device abacus"),
         (["--minutes", "nan"], "--minutes"),
+        (["--recipe", "paper", "--option", "colour=true"], "option colour: this recipe has only"),
+        (["--recipe", "paper", "--option", "width=0.5"], "option width: must be a whole number"),
+        (["--recipe", "paper", "--option", "architecture=huge"], "must be one of"),
+        (["--recipe", "paper", "--option", "transfer=full"], "give --real"),
+        (["--steps", "0"], "--steps"),
         (["--workers", "-1"], "--workers"),
         (["--add-class", "harp"], "harp: no meshes"),
         (["--start", "default", "--recipe", "paper"], "default: a model of the topdown recipe"),
@@ -195,14 +231,17 @@ def test_a_resumed_run_refuses_other_settings(resume, capsys):
     assert "keeps its sensors" in capsys.readouterr().err
 
 
-def test_two_processes_under_torchrun_learn_one_model_from_different_frames(spawn, folder, wait_for):
+@pytest.mark.parametrize("budget", [("--minutes", "0.5"), ("--steps", "12")])
+def test_two_processes_under_torchrun_learn_one_model_from_different_frames(spawn, folder, wait_for, budget):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
-    child = spawn("--minutes", "0.5", runner=torchrun)
-    wait_for(lambda: read_status(folder).step > 10 or child.poll() is not None)
-    request_stop(folder)
+    child = spawn(*budget, runner=torchrun)
+    if "--minutes" in budget:
+        wait_for(lambda: read_status(folder).step > 10 or child.poll() is not None)
+        request_stop(folder)
     assert child.wait() == 0
+    assert "--minutes" in budget or read_status(folder).step == 12
     first, second = (torch.load(folder.parent / f"rank{rank}.pt") for rank in (0, 1))
     assert not torch.equal(first.pop("inputs"), second.pop("inputs"))
     assert all(torch.equal(first[name], second[name]) for name in first)

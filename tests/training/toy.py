@@ -21,7 +21,8 @@ class Toy(Recipe):
 
     def __init__(self, settings, seed, workers, device):
         super().__init__(settings)
-        self.rng, self.steps = np.random.default_rng(seed), 0
+        self.rng, self.steps, self.progresses = np.random.default_rng(seed), 0, []
+        Toy.last = self
 
     def build(self):
         self.network = nn.Sequential(nn.Linear(1, 32), nn.Linear(32, 1))
@@ -32,6 +33,7 @@ class Toy(Recipe):
 
     def batch(self, progress, average):
         self.steps += 1
+        self.progresses.append(progress)
         self.on_step()
         self.inputs = self.rng.normal(size=(8, 1)).astype(np.float32)
         return [{"inputs": row} for row in self.inputs]
@@ -46,9 +48,7 @@ class Toy(Recipe):
         write_info(folder, ModelInfo("toy", self.settings.classes, 0.5))
 
 
-def create(*arguments):
-    create.last = Toy(*arguments)
-    return create.last
+create = Toy
 
 
 if __name__ == "__main__":
