@@ -1,6 +1,7 @@
 """Trains the variants of the paper's network that docs/paper.md compares, and prints their figures with true boxes.
 
-Runs that OUT already holds are scored but not trained again. The transfers start from the long run.
+The runs of a comparison take equal steps from one seed. Runs that OUT already holds are scored but not trained again.
+The transfers start from the long run.
 """
 
 import argparse
@@ -10,24 +11,27 @@ from semantic_pose.cli.main import main as semantic_pose
 from semantic_pose.net.detector import load_detector
 from semantic_pose.net.evaluation.true_boxes import answer_true_boxes, true_box_figures
 from semantic_pose.net.paper.architectures import ARCHITECTURES
+from semantic_pose.net.paper.options import Options
+from semantic_pose.net.paper.preprocessing import ENCODINGS
 from semantic_pose.net.paper.transfer import STRATEGIES
 from semantic_pose.net.training.settings import read_status
 from semantic_pose.rgbd.dataset import Dataset
 
-RUNS = (*ARCHITECTURES, "hha", "long", *STRATEGIES)
+OTHER_ENCODINGS = tuple(name for name in ENCODINGS if name != Options.encoding)
+RUNS = (*ARCHITECTURES, *OTHER_ENCODINGS, "long", *STRATEGIES)
 
 
 def train_arguments(name: str, args: argparse.Namespace) -> list[str]:
     words = ["train", "--recipe", "paper", "--out", args.out / name, "--furniture", args.meshes, "--workers", 0]
-    minutes = args.long_minutes if name == "long" else args.transfer_minutes if name in STRATEGIES else args.minutes
-    words += ["--sensor", "kinect_v1", "--minutes", minutes]
+    steps = args.long_steps if name == "long" else args.transfer_steps if name in STRATEGIES else args.steps
+    words += ["--sensor", "kinect_v1", "--steps", steps]
     if name in ARCHITECTURES:
         words += ["--option", f"architecture={name}"]
     elif name in STRATEGIES:
         words += ["--option", f"transfer={name}", "--option", f"teacher={args.teacher}"]
         words += ["--start", args.out / "long", "--real", args.nyu / "train", "--seed", 1]
-    elif name == "hha":
-        words += ["--option", "encoding=hha"]
+    elif name in ENCODINGS:
+        words += ["--option", f"encoding={name}"]
     return [str(word) for word in words]
 
 
@@ -38,9 +42,9 @@ def main() -> None:
     parser.add_argument("nyu", type=Path, help="holds the data sets train and dev")
     parser.add_argument("out", type=Path)
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=RUNS)
-    parser.add_argument("--minutes", type=float, default=1.5)
-    parser.add_argument("--long-minutes", type=float, default=8)
-    parser.add_argument("--transfer-minutes", type=float, default=0.75)
+    parser.add_argument("--steps", type=int, default=750)
+    parser.add_argument("--long-steps", type=int, default=11000)
+    parser.add_argument("--transfer-steps", type=int, default=200)
     parser.add_argument("--teacher", default="default")
     args = parser.parse_args()
     print("| run | steps | synthetic: accuracy | mean F1 | pose AUC | NYU: accuracy | mean F1 | pose AUC |")

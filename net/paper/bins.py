@@ -1,5 +1,7 @@
 """Section 4 and equation 2: pose and depth as thirty bins each, and real values from them again."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...rgbd.box import wrap
@@ -17,6 +19,15 @@ def pose_bin(yaw: float) -> int:
 
 def depth_bin(depth: float) -> int:
     return round(np.log(min(max(depth, _NEAREST), _FURTHEST) / _NEAREST) / _DEPTH_STEP)
+
+
+def chances(bins: Sequence[int]) -> np.ndarray:
+    """(BINS,): equal among these bins, and zero elsewhere."""
+    return (np.bincount(np.array(bins, int), minlength=BINS) / max(len(bins), 1)).astype(np.float32)
+
+
+def mirrored_poses(histograms: np.ndarray) -> np.ndarray:
+    return histograms[..., -np.arange(BINS)]
 
 
 def decode_poses(histograms: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from ...rgbd.result import Result
 from ..detector import Detector
 from ..model import NETWORK_FILE, ModelInfo
 from ..runtime import Network, open_network
-from .bins import BINS, decode_depths, decode_poses
+from .bins import BINS, decode_depths, decode_poses, mirrored_poses
 from .heat_maps import HeatMaps, pool
 from .preprocessing import View, channel_gains, crop, encode, make_view, rescaled
 from .proposals import PROPOSALS, propose
@@ -44,6 +44,7 @@ class PaperDetector(Detector):
         super().__init__(info)
         self.network, self.encoding = network, info.options["encoding"]
         self.means, self.sizes = np.array(info.options["means"], np.float32), info.options["sizes"]
+        self._last: tuple[Frame, Answers] | None = None
 
     def detect(
         self,
@@ -54,6 +55,7 @@ class PaperDetector(Detector):
     ) -> Result:
         view = _view(frame, world_from_camera)
         answers = self._answer(view, propose(view, _FAST_PROPOSALS if fast else PROPOSALS))
+        self._last = frame, answers
         threshold = self.min_score if min_score is None else min_score
         kept = [index for index in answers.survivors() if answers.scores[index].max() >= threshold]
         return Result(view.world_from_camera, tuple(self._place(answers, index) for index in kept))
@@ -64,21 +66,35 @@ class PaperDetector(Detector):
         return view.world_from_camera, [self._place(answers, index) for index in range(len(rectangles))]
 
     def heat_maps(self, frame: Frame, world_from_camera: np.ndarray | None = None) -> HeatMaps:
-        """At the size of the depth image."""
-        view = _view(frame, world_from_camera)
-        answers = self._answer(view, propose(view))
+        """At the size of the depth image. Straight after `detect`, they are made from the same answers."""
+        last = self._last
+        if last and last[0] is frame and last[1].view.world_from_camera is world_from_camera:
+            answers = last[1]
+        else:
+            view = _view(frame, world_from_camera)
+            answers = self._answer(view, propose(view))
         kept = answers.survivors()
-        rectangles = rescaled(answers.rectangles[kept], view.depth.shape, frame.depth.shape)
+        rectangles = rescaled(answers.rectangles[kept], answers.view.depth.shape, frame.depth.shape)
         return pool(self.classes, frame.depth.shape, rectangles, answers.scores[kept], answers.yaws[kept])
 
     def _answer(self, view: View, rectangles: np.ndarray) -> Answers:
-        image, gains = encode(view, self.encoding), channel_gains(self.encoding, view.luminance is not None)
+        image = encode(view, self.encoding)
         outputs = [[np.zeros((0, size), np.float32) for size in (len(self.classes) + 1, BINS, BINS)]]
         for first in range(0, len(rectangles), _BATCH):
-            outputs.append(self.network(crop(image, rectangles[first : first + _BATCH], self.means, gains, False)))
+            outputs.append(self._logits(view, image, rectangles[first : first + _BATCH]))
         classes, poses, depths = (softmax(np.vstack(logits), axis=1) for logits in zip(*outputs, strict=True))
         yaws = wrap(decode_poses(poses) + view.heading)
         return Answers(view, rectangles, classes[:, :-1], yaws, decode_depths(depths))
+
+    def _logits(self, view: View, image: np.ndarray, rectangles: np.ndarray) -> list[np.ndarray]:
+        """The mean over each crop and its mirror image."""
+
+        def run(mirrored: bool) -> list[np.ndarray]:
+            gains = channel_gains(self.encoding, view.luminance is not None, mirrored)
+            classes, poses, depths = self.network(crop(image, rectangles, self.means, gains, mirrored))
+            return [classes, mirrored_poses(poses) if mirrored else poses, depths]
+
+        return [(plain + mirrored) / 2 for plain, mirrored in zip(run(False), run(True), strict=True)]
 
     def _place(self, answers: Answers, index: int) -> Box:
         """On the ray through the middle of the rectangle, and then down on the floor."""

@@ -13,6 +13,8 @@ CROP = 96
 ENCODINGS = {
     "normals": ("luminance", "depth", "normal_x", "normal_y", "normal_z"),
     "hha": ("luminance", "disparity", "height", "angle"),
+    # Not in the paper: a crop has lost its place in the image, and with it how high its surfaces are.
+    "normals_height": ("luminance", "depth", "normal_x", "normal_y", "normal_z", "height"),
 }
 _WORKING_SIDE = 320
 _CIE_LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
@@ -66,19 +68,28 @@ def rescaled(rectangles: np.ndarray, shape: tuple[int, ...], new_shape: tuple[in
 
 def encode(view: View, encoding: str) -> np.ndarray:
     """(H, W, channels) uint8. HHA is horizontal disparity, height above the floor and angle with gravity."""
-    channels = [np.zeros_like(view.depth) if view.luminance is None else view.luminance]
-    if encoding == "normals":
-        channels += [view.depth, *view.normals.transpose(2, 0, 1)]
-    else:
-        up, seen = view.world_from_camera[2, :3].astype(np.float32), view.depth > 0
-        heights = view.intrinsics.unproject(view.depth) @ up + float(view.world_from_camera[2, 3])
-        angles = np.arccos((view.normals @ up).clip(-1, 1))
-        channels += [seen / np.maximum(view.depth, 0.1), np.where(seen, heights, -1), angles]
-    image = np.empty((*view.depth.shape, len(channels)), np.uint8)
+    image = np.empty((*view.depth.shape, len(ENCODINGS[encoding])), np.uint8)
     for index, name in enumerate(ENCODINGS[encoding]):
         low, high = _RANGES.get(name, (-1, 1))
-        image[..., index] = ((channels[index] - low) * (255 / (high - low)) + 0.5).clip(0, 255)
+        image[..., index] = ((_channel(view, name) - low) * (255 / (high - low)) + 0.5).clip(0, 255)
     return image
+
+
+def _channel(view: View, name: str) -> np.ndarray:
+    up, camera_height = view.world_from_camera[2, :3].astype(np.float32), float(view.world_from_camera[2, 3])
+    match name:
+        case "luminance":
+            return np.zeros_like(view.depth) if view.luminance is None else view.luminance
+        case "depth":
+            return view.depth
+        case "disparity":
+            return (view.depth > 0) / np.maximum(view.depth, 0.1)
+        case "height":
+            return np.where(view.depth > 0, view.intrinsics.unproject(view.depth) @ up + camera_height, -1)
+        case "angle":
+            return np.arccos((view.normals @ up).clip(-1, 1))
+        case _:
+            return view.normals[..., "xyz".index(name.removeprefix("normal_"))]
 
 
 def channel_gains(encoding: str, luminance: bool, mirrored: bool = False) -> np.ndarray:

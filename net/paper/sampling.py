@@ -7,13 +7,12 @@ import numpy as np
 
 from ...furniture.classes import SYMMETRIC
 from ...rgbd.box import Box
-from ...rgbd.frame import resample, transform
+from ...rgbd.frame import inverse, resample, transform
 from ...rgbd.labelled import LabelledFrame
 from ..rectangles import projected_rectangles, rectangle_ious
 from ..training.frames import simulated_frames
 from ..training.settings import TrainSettings
-from .bins import depth_bin, pose_bin
-from .loss import UNKNOWN
+from .bins import BINS, chances, depth_bin, mirrored_poses, pose_bin
 from .preprocessing import View, channel_gains, crop, encode, make_view
 from .proposals import propose
 
@@ -31,7 +30,7 @@ _EMPTY_FRAMES_KEPT = 0.2
 
 @dataclass(frozen=True)
 class Target:
-    """An object to learn. `rectangles` are its true ones: around its box and around what is seen of it.
+    """An object to learn. `rectangles` are its true ones: around its box and around what is seen of it, if enough is.
 
     `yaw` is from the camera's heading, and holds for any of `fronts` equal turns. `depth` is that of its centre.
     """
@@ -82,16 +81,16 @@ class Pixels:
         return np.array([columns.min(), rows.min(), columns.max(), rows.max()], float) * self.STEP
 
 
-def box_targets(view: View, pixels: Pixels, boxes: Sequence[Box]) -> list[Target]:
-    """For those of the boxes, in the view's world, that can be seen."""
-    targets, camera_from_world = [], np.linalg.inv(view.world_from_camera)
+def box_targets(view: View, pixels: Pixels, boxes: Sequence[Box], hidden: bool = False) -> list[Target]:
+    """The boxes are in the view's world. Those that show few pixels are left out, unless `hidden`."""
+    targets, camera_from_world = [], inverse(view.world_from_camera)
     for box, projected in zip(boxes, projected_rectangles(boxes, view.world_from_camera, view.frame), strict=True):
         seen = pixels.inside(box) & pixels.of_class(box.label)
-        if seen.sum() >= _MIN_PIXELS:
+        visible = [pixels.rectangle(seen)] if seen.sum() >= _MIN_PIXELS else []
+        if visible or hidden:
             fronts = 1 if box.front_known else 2 if box.label in SYMMETRIC else 4
             depth = float(camera_from_world[2] @ [*box.center, 1])
-            rectangles = np.array([projected, pixels.rectangle(seen)])
-            targets.append(Target(box.label, rectangles, box.yaw - view.heading, fronts, depth))
+            targets.append(Target(box.label, np.array([projected, *visible]), box.yaw - view.heading, fronts, depth))
     return targets
 
 
@@ -109,7 +108,7 @@ def simulated_examples(settings: TrainSettings, encoding: str, rng: np.random.Ge
     for labelled in simulated_frames(settings, rng, color=True):
         if labelled.truth.objects or rng.random() < _EMPTY_FRAMES_KEPT:
             view = make_view(labelled.frame, labelled.truth.world_from_camera)
-            targets = box_targets(view, Pixels(view, labelled), labelled.truth.objects or ())
+            targets = box_targets(view, Pixels(view, labelled), labelled.truth.objects or (), hidden=True)
             yield make_example(view, targets, encoding, not targets or rng.random() < _PROPOSED_FRAMES)
 
 
@@ -147,15 +146,16 @@ class Sampler:
             rectangle = target.rectangles[0 if self.rng.random() < 0.8 else -1]
             rectangle = rectangle + self.rng.normal(0, _JITTER, 4) * np.tile(rectangle[2:] - rectangle[:2], 2)
             rectangle = rectangle.clip(0, np.tile(example.image.shape[1::-1], 2) - 1)
-        yaw = None if target.yaw is None else target.yaw + 2 * np.pi * self.rng.integers(target.fronts) / target.fronts
-        return self._sample(example, rectangle, self.classes.index(target.label), yaw, target.depth)
+        turns = 2 * np.pi * np.arange(target.fronts) / target.fronts
+        poses = [] if target.yaw is None else [pose_bin(target.yaw + turn) for turn in turns]
+        return self._sample(example, rectangle, self.classes.index(target.label), poses, target.depth)
 
     def _none(self, example: Example) -> dict[str, np.ndarray]:
-        index, yaw = self.rng.integers(len(example.nones)), self.rng.uniform(-np.pi, np.pi)
-        return self._sample(example, example.nones[index], len(self.classes), yaw, example.none_depths[index])
+        index = self.rng.integers(len(example.nones))
+        return self._sample(example, example.nones[index], len(self.classes), range(BINS), example.none_depths[index])
 
     def _sample(
-        self, example: Example, rectangle: np.ndarray, kind: int, yaw: float | None, depth: float | None
+        self, example: Example, rectangle: np.ndarray, kind: int, poses: Sequence[int], depth: float | None
     ) -> dict[str, np.ndarray]:
         mirrored = self.rng.random() < 0.5
         gains = channel_gains(self.encoding, example.has_color and self.rng.random() > _COLORLESS_SHARE, mirrored)
@@ -163,8 +163,8 @@ class Sampler:
         return {
             "inputs": inputs,
             "class": np.array(kind, np.int64),
-            "pose": np.array(UNKNOWN if yaw is None else pose_bin(-yaw if mirrored else yaw), np.int64),
-            "depth": np.array(UNKNOWN if depth is None else depth_bin(depth), np.int64),
+            "pose": mirrored_poses(chances(poses)) if mirrored else chances(poses),
+            "depth": chances([] if depth is None else [depth_bin(depth)]),
         }
 
 

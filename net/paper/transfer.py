@@ -1,6 +1,7 @@
 """Section 4.2: adapting to real frames, and what to learn from them when they have no boxes."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import cycle
 from pathlib import Path
 
@@ -20,6 +21,7 @@ STRATEGIES = ("frozen", "full", "alternate")
 _FIRST_SYNTHETIC_SHARE, _LAST_SYNTHETIC_SHARE = 0.7, 0.2
 _TEACHER_MIN_SCORE = 0.15
 _MIN_PURITY = 0.45
+_FRAMES_KEPT = 2000
 _MIN_SHARE_OF_IMAGE = 0.005
 
 
@@ -34,7 +36,10 @@ def real_examples(
     settings: TrainSettings, encoding: str, teacher: str | None, rng: np.random.Generator
 ) -> Iterator[Example]:
     frames = [(dataset, index) for dataset in map(Dataset, map(Path, settings.real)) for index in range(len(dataset))]
-    for choice in cycle(rng.permutation(len(frames))):
+
+    # The teacher and the proposals would cost as much on each pass as the steps do.
+    @lru_cache(_FRAMES_KEPT)
+    def example(choice: int) -> Example:
         dataset, index = frames[choice]
         labelled = dataset[index]
         view = make_view(labelled.frame, level(labelled.frame).world_from_camera)
@@ -46,7 +51,9 @@ def real_examples(
             boxes = taught_boxes(load_detector(teacher), labelled, pixels, view.world_from_camera) if teacher else []
         boxes = [box for box in boxes if box.label in settings.classes]
         targets = box_targets(view, pixels, boxes) + mask_targets(pixels, boxes, settings.classes)
-        yield make_example(view, targets, encoding)
+        return make_example(view, targets, encoding)
+
+    return map(example, cycle(rng.permutation(len(frames))))
 
 
 def taught_boxes(teacher: Detector, labelled: LabelledFrame, pixels: Pixels, pose: np.ndarray) -> list[Box]:

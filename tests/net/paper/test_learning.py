@@ -12,13 +12,13 @@ import torch
 from semantic_pose.cli.main import main
 from semantic_pose.net.detector import load_detector
 from semantic_pose.net.paper.architectures import ARCHITECTURES, PoseNetwork
-from semantic_pose.net.paper.bins import pose_bin
-from semantic_pose.net.paper.loss import UNKNOWN, soft_bin_loss
+from semantic_pose.net.paper.bins import BINS, chances, pose_bin
+from semantic_pose.net.paper.loss import soft_bin_loss
 from semantic_pose.net.paper.preprocessing import make_view
 from semantic_pose.net.paper.recipe import create
 from semantic_pose.net.paper.sampling import Pixels, Sampler, box_targets, make_example, none_share
 from semantic_pose.net.paper.transfer import mask_targets, synthetic_share, taught_boxes
-from semantic_pose.net.rectangles import rectangle_ious
+from semantic_pose.net.rectangles import projected_rectangles, rectangle_ious
 from semantic_pose.net.training.export import as_function
 from semantic_pose.net.training.settings import TrainSettings
 from semantic_pose.rgbd.dataset import write_frame
@@ -45,7 +45,7 @@ def folder(tmp_path_factory, room, example):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("semantic_pose.net.paper.recipe.simulated_examples", lambda *_: repeat(example))
         patch.setattr("semantic_pose.net.paper.recipe.simulated_frames", lambda *_, **__: [room])
-        command = f"train --recipe paper --minutes 0.002 --workers 0 --option width=4 --classes {' '.join(CLASSES)}"
+        command = f"train --recipe paper --steps 2 --workers 0 --option width=4 --classes {' '.join(CLASSES)}"
         assert main([*command.split(), "--out", str(folder / "model")]) == 0
         yield folder
 
@@ -56,10 +56,12 @@ def recipe(folder, start="model", real=("masks",), **options):
 
 
 def test_soft_bins_follow_equation_1():
-    chances = torch.tensor([[0.4, 0.3, 0.2, 0.1]])
-    assert (-soft_bin_loss(chances.log(), torch.tensor([0]), True)).exp() == pytest.approx(0.025 + 0.2 + 0.075)
-    assert (-soft_bin_loss(chances.log(), torch.tensor([0]), False)).exp() == pytest.approx(0.3 + 0.075)
-    assert soft_bin_loss(chances.log(), torch.tensor([UNKNOWN]), True) == 0
+    logits, bins = torch.tensor([[0.4, 0.3, 0.2, 0.1]]).log(), torch.eye(4)[:, None]
+    assert (-soft_bin_loss(logits, bins[0], True)).exp() == pytest.approx(0.025 + 0.2 + 0.075)
+    assert (-soft_bin_loss(logits, bins[0], False)).exp() == pytest.approx(0.3 + 0.075)
+    assert soft_bin_loss(logits, 0 * bins[0], True) == 0
+    drawn = np.mean([soft_bin_loss(logits, one, True) for one in bins])
+    assert soft_bin_loss(logits, bins.mean(0), True) == pytest.approx(drawn)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -85,8 +87,16 @@ def test_a_mirrored_crop_has_the_mirrored_pose(example):
     sampler = Sampler(CLASSES, "normals", np.zeros(5, np.float32), np.random.default_rng(0))
     samples = sampler.draw([marked], 80, none_share(0))
     assert sum(sample["class"] == 2 for sample in samples) == 40
-    chairs = {(np.sign(one["inputs"][48, 48, 2]), int(one["pose"])) for one in samples if one["class"] == 0}
+    chairs = {(np.sign(one["inputs"][48, 48, 2]), one["pose"].argmax()) for one in samples if one["class"] == 0}
     assert chairs == {(1, pose_bin(0.6)), (-1, pose_bin(-0.6))}
+    assert all(np.array_equal(one["pose"], chances(range(BINS))) for one in samples if one["class"] == 2)
+
+
+def test_a_hidden_object_can_teach_its_projected_rectangle(room, view):
+    hidden = replace(room.truth.objects[0], label="dresser")
+    assert box_targets(view, Pixels(view, room), [hidden]) == []
+    [target] = box_targets(view, Pixels(view, room), [hidden], hidden=True)
+    assert np.array_equal(target.rectangles, projected_rectangles([hidden], view.world_from_camera, view.frame))
 
 
 def test_shares_fall_during_training():
@@ -122,7 +132,7 @@ def test_only_the_frozen_transfer_keeps_the_two_lowest_layers(folder, transfer):
     network = adapting.build()
     before = {name: value.clone() for name, value in network.state_dict().items()}
     batch = torch.utils.data.default_collate(adapting.batch(0, network))
-    assert set(batch["pose"][batch["class"] < 2].tolist()) == {UNKNOWN}
+    assert set(batch["pose"][batch["class"] < 2].sum(1).tolist()) == {0}
     sum(adapting.losses(network(batch["inputs"]), batch).values()).backward()
     torch.optim.SGD(network.parameters(), 0.1).step()
     changed = {name.split(".")[0] for name, value in network.state_dict().items() if not value.equal(before[name])}
@@ -134,8 +144,7 @@ def test_only_the_frozen_transfer_keeps_the_two_lowest_layers(folder, transfer):
     ("settings", "cause"),
     [
         ({"architecture": "huge"}, "must be one of"),
-        ({"colour": True}, "has only"),
-        ({"width": 0.5}, "whole number"),
+        ({"width": 2}, "from 4 to 256"),
         ({"encoding": "hha"}, "cannot change"),
         ({"transfer": "full", "start": None}, "give --start"),
         ({"transfer": "full", "real": ()}, "give --real"),

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from io import BytesIO
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -25,20 +26,22 @@ def view(room):
 
 @pytest.fixture
 def detector():
-    """Calls everything a chair, 3 m away and turned by 24 degrees."""
-    rows = np.array([5, 0, 0]), 20 * np.eye(BINS)[2], 20 * np.eye(BINS)[depth_bin(3)]
+    """Calls everything a chair, 3 m away and turned by 24 degrees, or the other way when mirrored."""
+    rows = cycle((np.array([5, 0, 0]), 20 * np.eye(BINS)[pose], 20 * np.eye(BINS)[depth_bin(3)]) for pose in (2, -2))
     options = {"encoding": "normals", "means": [128] * 5, "sizes": {"chair": [0.5, 0.6, 0.9]}}
     info = ModelInfo("paper", ("chair", "dresser"), 0.5, options)
-    return PaperDetector(info, lambda crops: [np.tile(row, (len(crops), 1)) for row in rows])
+    return PaperDetector(info, lambda crops: [np.tile(row, (len(crops), 1)) for row in next(rows)])
 
 
-def test_both_encodings_of_the_floor(view):
+def test_each_encoding_of_the_floor(view):
     depth = view.depth[230, 160]
     luminance, stored, *normal = encode(view, "normals")[230, 160] / 255
     assert (luminance, 8 * stored) == pytest.approx((60 / 255, depth), abs=0.02)
     assert 2 * np.array(normal) - 1 == pytest.approx([0, -np.cos(0.25), -np.sin(0.25)], abs=0.03)
     _, disparity, height, angle = encode(view, "hha")[230, 160] / 255
     assert (2 * disparity, 3 * height - 0.3, angle) == pytest.approx((1 / depth, 0, 0), abs=0.02)
+    joined = np.dstack([encode(view, "normals"), encode(view, "hha")[..., 2]])
+    assert np.array_equal(encode(view, "normals_height"), joined)
 
 
 def test_crops_are_centred_padded_and_mirrored():
@@ -102,6 +105,13 @@ def test_detections_and_heat_maps_share_a_world(room, detector):
     files = maps.files(room.frame)
     assert Image.open(BytesIO(files["class.png"])).size == Image.open(BytesIO(files["pose.png"])).size == (400, 300)
     assert np.load(BytesIO(files["heat.npz"]))["classes"].tolist() == ["chair", "dresser"]
+
+
+def test_heat_maps_reuse_only_the_answers_of_their_own_frame(room, detector):
+    pose = detector.detect(room.frame, fast=True).world_from_camera
+    detector.network = None
+    assert detector.heat_maps(room.frame, pose).scores.any()
+    assert not detector.heat_maps(replace(room.frame, depth=0 * room.frame.depth), pose).scores.any()
 
 
 def test_heat_maps_take_the_best_rectangle():
