@@ -15,7 +15,8 @@ Network = Callable[[np.ndarray], list[np.ndarray]]
 def open_network(path: Path) -> Network:
     """A function from the network's one input to its outputs. OMP_NUM_THREADS limits its threads."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+    # OpenMP allows a list, with a count for each level of nesting.
+    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or 0)
     options.log_severity_level = 4
     # Spinning threads would take the cores from the NumPy work between two runs.
     options.add_session_config_entry("session.force_spinning_stop", "1")

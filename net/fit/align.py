@@ -51,13 +51,9 @@ def _race(
         for candidate in rivals:
             if candidate is not settled:
                 candidate.descend(reaches)
-        rivals = sorted(rivals, key=_energy)
+        rivals = sorted(rivals, key=lambda candidate: candidate.energy)
         rivals = [candidate for candidate in rivals if candidate.energy <= rivals[0].energy + lag][:4]
     return rivals[0]
-
-
-def _energy(candidate: Candidate) -> float:
-    return candidate.energy
 
 
 def _quarter_turned(box: Box, quarters: int) -> Box:

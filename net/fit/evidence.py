@@ -7,7 +7,7 @@ import numpy as np
 from ...furniture.materials import linear
 from ...furniture.shell import Wall
 from ...rgbd.box import Box, vector
-from ...rgbd.frame import Frame, Intrinsics, transform
+from ...rgbd.frame import Frame, Intrinsics, inverse, transform
 
 _CROP_PIXELS = 1400
 _MOST_POINTS = 160
@@ -33,7 +33,7 @@ class Evidence:
 
 
 def gather(frame: Frame, world_from_camera: np.ndarray, box: Box, walls: tuple[Wall, ...]) -> Evidence:
-    camera_from_world = np.linalg.inv(world_from_camera)
+    camera_from_world = inverse(world_from_camera)
     depth, intrinsics, _ = crop_around(frame, camera_from_world, box, _BOX_MARGIN, _CROP_PIXELS)
     cloud = transform(world_from_camera, intrinsics.unproject(depth)[depth > 0])
     cloud = cloud[box.contains(cloud, _BOX_MARGIN)]
@@ -42,7 +42,7 @@ def gather(frame: Frame, world_from_camera: np.ndarray, box: Box, walls: tuple[W
     cloud = cloud[clear_of_shell(cloud, walls, noise)]
     # Multiples of the golden ratio never fall into step with the image's rows.
     points = cloud[np.arange(len(cloud)) * 0.6180339887 % 1 * len(cloud) < _MOST_POINTS]
-    world_from_pixel = np.c_[world_from_camera[:3, :3] @ np.linalg.inv(intrinsics.matrix), world_from_camera[:3, 3]]
+    world_from_pixel = np.c_[world_from_camera[:3, :3] @ intrinsics.inverse_matrix, world_from_camera[:3, 3]]
     return Evidence(depth, intrinsics, world_from_pixel, camera_from_world, cloud, points, np.ones(len(points)), noise)
 
 

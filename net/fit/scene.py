@@ -9,7 +9,7 @@ from ...furniture.library import Library
 from ...furniture.placed import posed_model
 from ...furniture.shell import Wall, walls_of
 from ...rgbd.box import Box, wrap
-from ...rgbd.frame import Frame, transform
+from ...rgbd.frame import Frame, inverse, transform
 from ...rgbd.result import Result
 from .align import align
 from .collision import Body
@@ -105,7 +105,7 @@ def _colors(frame: Frame, fit: Candidate) -> dict[str, list[float]]:
     evidence, mesh = fit.evidence, fit.template.mesh
     if frame.color is None:
         return {}
-    local = transform(np.linalg.inv(fit.pose(fit.state)), evidence.points)
+    local = transform(inverse(fit.pose(fit.state)), evidence.points)
     faces, _ = nearest_faces(local, fit.vertices(fit.state)[mesh.faces], 2 * evidence.noise)
     slots = np.where((faces >= 0) & (evidence.weights == 1), mesh.face_materials[faces], -1)
     seen = transform(evidence.camera_from_world, evidence.points)
