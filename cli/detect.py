@@ -3,7 +3,7 @@
 examples:
   semantic-pose detect depth.png --color color.jpg --intrinsics K.txt --out results --picture
   semantic-pose detect my_walkthrough/ --out results --align-walls --blend room.blend
-  semantic-pose detect scan.glb --out results
+  semantic-pose detect scan.glb --out results --furniture my_meshes
 """
 
 import argparse
@@ -18,6 +18,7 @@ from ..rgbd.errors import InputError
 from .reading import PATH_HELP, add_reading_arguments, read_options
 
 if TYPE_CHECKING:
+    from ..furniture.library import Library
     from ..net.batch import Outcome
     from ..net.outputs import Job
 
@@ -28,7 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace files that already exist")
     parser.add_argument("--min-score", type=float, metavar="S", help="0 to 1 (default: the model's own)")
     parser.add_argument("--model", metavar="DIR", help="a folder that `train` wrote, or a shipped model's name")
-    parser.add_argument("--fast", action="store_true", help="boxes only, slightly less exact, with no fitted models")
+    fitting = parser.add_mutually_exclusive_group().add_argument
+    fitting("--fast", action="store_true", help="boxes only, slightly less exact, with no fitted models")
+    fitting("--furniture", type=Path, action="append", metavar="DIR", help="fit your own meshes, in a folder a class")
+    parser.add_argument("--with-builtin", action="store_true", help="let the built-in models compete with yours")
     parser.add_argument("--align-walls", action="store_true", help="turn the result so that walls follow X and Y")
     parser.add_argument("--picture", action="store_true", help="also draw each result, as <name>.preview.jpg")
     parser.add_argument("--masks", action="store_true", help="also save each object's pixels, as <name>.instances.png")
@@ -53,8 +57,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.out}: is a file, and --out needs a folder")
     if args.blend:
         require_blend(args.blend)
-    options = read_options(args)
-    settings = Settings(args.model, args.min_score, args.fast, args.align_walls, args.picture, args.masks)
+    options, library = read_options(args), _library(args)
+    settings = Settings(args.model, args.min_score, args.fast, args.align_walls, args.picture, args.masks, library)
     jobs, unopened = plan_jobs(args.paths, args.out, options)
     suffixes = settings.suffixes if jobs else []
     if not args.overwrite:
@@ -84,6 +88,15 @@ def run(args: argparse.Namespace) -> int:
         args.blend.parent.mkdir(parents=True, exist_ok=True)
         write_blend(args.blend, _views(shown))
     return 1 if failures else 0
+
+
+def _library(args: argparse.Namespace) -> "Library | None":
+    if not args.furniture:
+        return None
+    from ..furniture.library import load_library
+
+    # A worker may have another working folder.
+    return load_library([folder.absolute() for folder in args.furniture], builtin_share=float(args.with_builtin))
 
 
 def _assumptions(job: "Job") -> list[str]:

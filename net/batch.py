@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ..furniture.library import Library
 from ..rgbd.box import upright_pose
 from ..rgbd.errors import InputError
 from ..rgbd.files import replacing
@@ -37,6 +38,7 @@ class Settings:
     align_walls: bool = False
     picture: bool = False
     masks: bool = False
+    library: Library | None = None
 
     @property
     def suffixes(self) -> list[str]:
@@ -105,11 +107,12 @@ def run_batch(
                 yield Outcome(job, _write_result(job, job.room, room.result), room.result, room=room)
 
 
-def detect_frame(frame: Frame, settings: Settings, world_from_camera: np.ndarray | None = None) -> Result:
+def _detect_frame(frame: Frame, settings: Settings, world_from_camera: np.ndarray | None) -> Result:
     if world_from_camera is None and settings.align_walls:
         found = level(frame)
         world_from_camera = upright_pose(-found.wall_yaw) @ found.world_from_camera
-    return detect_and_fit(load_detector(settings.model), frame, settings.min_score, settings.fast, world_from_camera)
+    detector = load_detector(settings.model)
+    return detect_and_fit(detector, frame, settings.min_score, settings.fast, world_from_camera, settings.library)
 
 
 def _detect_frames(settings: Settings, task: _Task) -> list[_Answer]:
@@ -121,7 +124,7 @@ def _detect_frames(settings: Settings, task: _Task) -> list[_Answer]:
         except InputError as error:
             answers.append((index, str(error), {}))
             continue
-        result = detect_frame(frame, settings, pose)
+        result = _detect_frame(frame, settings, pose)
         answers.append((index, result, _images(frame, result, settings)))
     return answers
 
@@ -138,7 +141,8 @@ def _images(frame: Frame, result: Result, settings: Settings) -> dict[str, bytes
     if settings.masks:
         from .fit.masks import instance_masks
 
-        images[MASK_SUFFIX] = _encoded(Image.fromarray(instance_masks(frame, result)), "PNG", compress_level=1)
+        masks = instance_masks(frame, result, settings.library)
+        images[MASK_SUFFIX] = _encoded(Image.fromarray(masks), "PNG", compress_level=1)
     return images
 
 
@@ -151,7 +155,7 @@ def _fuse(job: Job, walk: Walk | str | None, options: ReadOptions, settings: Set
     if isinstance(walk, str):
         raise InputError(walk)
     detector = load_detector(settings.model)
-    shared: dict[str, Any] = {"min_score": settings.min_score, "fast": settings.fast}
+    shared: dict[str, Any] = {"min_score": settings.min_score, "fast": settings.fast, "library": settings.library}
     if job.capture:
         return detect_room(job.capture, detector, walk=walk, **shared)
     from .fusion.scanned import detect_scanned
