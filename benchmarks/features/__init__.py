@@ -1,0 +1,1 @@
+"""What run.py times: the features, their inputs, and how each interface calls them."""
