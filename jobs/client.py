@@ -62,7 +62,7 @@ class Worker:
         if self.job.done:
             return Job(progress=1.0, done=True, value=unpack(self.folder / "parcel.npz"))
         if status is not None:
-            last_words = (self.folder / "log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            last_words = process.last_words(self.folder / "log")
             self.stop()
             raise InputError(f"The worker process stopped (status {status}); try again. {last_words}".strip())
         return self.job

@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..net.fusion.room import Progress
 from ..rgbd.dataset import encode_jpeg
 from ..rgbd.errors import InputError
@@ -28,14 +26,14 @@ def load(
     """The `whole` room where the capture has one, or else one frame; and the turn that aligning still needs."""
     source = open_source(path, options)
     if isinstance(source, Scanned) or (whole and source.has_poses):
-        room = fuse(source, str(path), options, None, align_walls, False, progress)
+        room = fuse(source, str(path), options, None, progress, align_walls=align_walls)
         return replace(survey_room(path.stem, room), **_told(source.facts, room.skipped)), 0.0
     if index >= len(source):
         raise InputError(f"{path}: has no frame {index}, only 0 to {len(source) - 1}")
     frame = source[index]
     levelled = level(frame)
     survey = survey_frame(frame, Result(levelled.world_from_camera))
-    images = {} if frame.color is None else {"Color": np.frombuffer(encode_jpeg(frame.color), np.uint8)}
+    images = {} if frame.color is None else {"Color": encode_jpeg(frame.color)}
     return replace(survey, images=images, **_told(source.facts)), -levelled.wall_yaw if align_walls else 0.0
 
 

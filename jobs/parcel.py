@@ -33,6 +33,8 @@ def pack(path: Path, value: Any) -> None:
             chunks[member].append(item.ravel())
             lengths[member] += item.size
             return {"array": [member, lengths[member] - item.size, lengths[member], item.shape]}
+        if isinstance(item, bytes):
+            return {"bytes": encode(np.frombuffer(item, np.uint8))}
         if is_dataclass(item):
             if id(item) in numbers:  # Instances of one mesh travel once.
                 return {"again": numbers[id(item)]}
@@ -70,6 +72,6 @@ def unpack(path: Path) -> Any:
                 return built[-1]
             case "again":
                 return built[body]
-        return {"dict": dict, "tuple": tuple, "path": Path}[tag](body)
+        return {"bytes": bytes, "dict": dict, "tuple": tuple, "path": Path}[tag](body)
 
     return json.loads(members["tree"].tobytes(), object_hook=decode)

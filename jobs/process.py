@@ -30,6 +30,11 @@ def start(
     return subprocess.Popen(command, env=environment, **options)
 
 
+def last_words(log: Path) -> str:
+    """The last line that a child wrote, which after a crash is usually the cause."""
+    return log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+
+
 def _wheel_folder() -> str:
     """Blender unpacks an extension's wheels into a folder that only its own process has on its path."""
     spec = find_spec("numba")

@@ -13,6 +13,7 @@ import OpenEXR
 from ..furniture.classes import CLASSES
 from ..rgbd.dataset import encode_jpeg, encode_png, frame_names, write_frame
 from ..rgbd.errors import InputError
+from ..rgbd.frame import inverse
 from ..rgbd.levelling import level
 from ..rgbd.result import Result
 from ..sim.picture import class_color, depth_colors
@@ -49,7 +50,7 @@ def scan_view(
         return None
     levelled = level(replace(scanned.frame, gravity=-world_from_camera[2, :3])).world_from_camera
     survey = replace(survey_frame(scanned.frame, Result(levelled)), images=_images(scanned))
-    return replace(survey, facts=(("Sensor", sensor.title),)), world_from_camera @ np.linalg.inv(levelled)
+    return replace(survey, facts=(("Sensor", sensor.title),)), world_from_camera @ inverse(levelled)
 
 
 def free_names(folder: Path, stem: str) -> Iterator[str]:
@@ -59,12 +60,12 @@ def free_names(folder: Path, stem: str) -> Iterator[str]:
     return (f"{stem}_{number:06}" for number in count(highest + 1))
 
 
-def _images(scanned: Scan) -> dict[str, np.ndarray]:
+def _images(scanned: Scan) -> dict[str, bytes]:
     assert scanned.labels is not None and scanned.instances is not None
     assert scanned.frame.color is not None and scanned.intensity is not None
     classes = [(0, 0, 0), *map(class_color, scanned.label_names[1:])]
     instances = [(0, 0, 0), *(class_color(str(number)) for number in range(scanned.instances.max()))]
-    files = {
+    return {
         "Color": encode_jpeg(scanned.frame.color),
         "Depth": _encode_exr(scanned.frame.depth),
         "Depth Preview": encode_jpeg(depth_colors(scanned.frame.depth)),
@@ -72,7 +73,6 @@ def _images(scanned: Scan) -> dict[str, np.ndarray]:
         "Classes": encode_png(np.array(classes, np.uint8).take(scanned.labels, axis=0)),
         "Instances": encode_png(np.array(instances, np.uint8).take(scanned.instances, axis=0)),
     }
-    return {title: np.frombuffer(file, np.uint8) for title, file in files.items()}
 
 
 def _encode_exr(depth: np.ndarray) -> bytes:

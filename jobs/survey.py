@@ -25,7 +25,7 @@ class Survey:
 
     points: (N, 3). colors: (N, 3) uint8 sRGB. spacing: the gap between neighbouring points, for all or for each.
     shape: the rows and columns that `intrinsics` is for. path: (K, 4, 4), a sequence's world_from_camera.
-    images: image files by title, as uint8 arrays of their bytes.
+    images: image files by title.
     facts: how the capture was read, as rows of a label and a text. warnings: what was assumed or left out.
     """
 
@@ -38,7 +38,7 @@ class Survey:
     path: np.ndarray | None = None
     spacing: np.ndarray | float = 0.03
     frame: Frame | None = None
-    images: dict[str, np.ndarray] = field(default_factory=dict)
+    images: dict[str, bytes] = field(default_factory=dict)
     facts: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -48,7 +48,7 @@ class Findings:
     """Detections, and what Blender needs to show them.
 
     models: those from the user's library, by class and style. extra: the result's further keys, such as its shell.
-    images: heat maps, as in a survey.
+    heat_maps: image files by what they show, where the pipeline makes them.
     """
 
     boxes: tuple[Box, ...]
@@ -57,7 +57,7 @@ class Findings:
     models: dict[tuple[str, str], Mesh] = field(default_factory=dict)
     extra: dict[str, Any] = field(default_factory=dict)
     wall_yaw: float = 0.0
-    images: dict[str, np.ndarray] = field(default_factory=dict)
+    heat_maps: dict[str, bytes] = field(default_factory=dict)
 
 
 def survey_frame(frame: Frame, result: Result) -> Survey:

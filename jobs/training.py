@@ -106,7 +106,7 @@ def _cause_of_death(folder: Path, status: Status) -> str:
     if shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
         return DISK_FULL
     with suppress(OSError):
-        last_words = (folder / OUTPUT_FILE).read_text("utf-8", "replace").strip().rpartition("\n")[2]
+        last_words = process.last_words(folder / OUTPUT_FILE)
         if last_words and status.pid == 0:
             return last_words.removeprefix("semantic-pose: ")
     return "the trainer was killed, or the computer shut down; resume from the last checkpoint"

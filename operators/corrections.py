@@ -8,8 +8,8 @@ from bpy.props import FloatVectorProperty, StringProperty
 
 from ..rgbd.errors import InputError
 from ..scene.finding import active_capture, detections_of, has_frame, is_detection
-from .detecting import NO_CAPTURE, fitting_sources
-from .options import as_path
+from .arguments import as_path, fitting_sources
+from .captures import NO_CAPTURE, OnCapture
 from .running import JobOperator, Steps, remember
 
 _NO_FRAME = "Only a single frame keeps its depth image"
@@ -34,7 +34,7 @@ class Correction(JobOperator):
             *others, box = view["result"].objects
             view["result"] = replace(view["result"], objects=(*others, replace(box, label=label, extra={})))
         sources = fitting_sources(context, context.scene.semantic_pose.detect)
-        findings = yield "detecting:refit_box", {**view, "sources": sources, "next_style": next_style}
+        findings = yield "correcting:refit_box", {**view, "sources": sources, "next_style": next_style}
         obj = find()
         if not is_detection(obj):
             raise InputError(f"{obj.name}: its capture was removed while the job ran")
@@ -112,17 +112,11 @@ class SEMANTIC_POSE_OT_select_points(Correction, bpy.types.Operator):
         find, detections = remember(active.parent), detections_of(active.parent)
         wanted = [number for number, obj in enumerate(detections, 1) if obj == active or obj.select_get()]
         view = {**read_view(active.parent, detections), "points": read_vertices(active.parent.data)}
-        chosen = yield "detecting:points_of", {**view, "numbers": wanted, "sources": kept_sources(active.parent)}
+        chosen = yield "correcting:points_of", {**view, "numbers": wanted, "sources": kept_sources(active.parent)}
         edit_points(bpy.context, find(), chosen)
 
 
-class _OnCapture(JobOperator):
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if active_capture(context) else NO_CAPTURE
-
-
-class SEMANTIC_POSE_OT_add_missed(_OnCapture, bpy.types.Operator):
+class SEMANTIC_POSE_OT_add_missed(OnCapture, bpy.types.Operator):
     """Add a piece of furniture that detection missed, at a point of the active capture"""
 
     bl_idname = "semantic_pose.add_missed"
@@ -141,12 +135,12 @@ class SEMANTIC_POSE_OT_add_missed(_OnCapture, bpy.types.Operator):
         find = remember(capture)
         wanted = {"label": self.label, "point": tuple(capture.matrix_world.inverted_safe() @ self.location)}
         settings = {"model": as_path(options.model), "sources": fitting_sources(context, options)}
-        findings = yield "detecting:add_box", {**read_view(capture, detections_of(capture)), **wanted, **settings}
+        findings = yield "correcting:add_box", {**read_view(capture, detections_of(capture)), **wanted, **settings}
         keep_models(find(), findings.models)
         select_only(context, add_detection(find(), findings.boxes[0], corrected=True))
 
 
-class SEMANTIC_POSE_OT_pick_missed(_OnCapture, bpy.types.Operator):
+class SEMANTIC_POSE_OT_pick_missed(OnCapture, bpy.types.Operator):
     """Click on the point cloud where detection missed a piece of furniture"""
 
     bl_idname = "semantic_pose.pick_missed"
@@ -202,7 +196,7 @@ class SEMANTIC_POSE_OT_save_labelled(JobOperator, bpy.types.Operator):
         if folder is None:
             raise InputError("Folder: choose where the data set is")
         target = {"name": bpy.path.clean_name(capture.name), "folder": folder, "sources": kept_sources(capture)}
-        name = yield "detecting:save_labelled", {**read_view(capture, detections_of(capture)), **target}
+        name = yield "correcting:save_labelled", {**read_view(capture, detections_of(capture)), **target}
         self.report({"INFO"}, f"Saved {name} to {folder}")
 
 

@@ -1,4 +1,4 @@
-"""Detect Furniture, Detect in Selected, Try a Sample and Remove Capture."""
+"""Detect Furniture, Detect in Selected and Try a Sample."""
 
 from typing import Any
 
@@ -7,25 +7,22 @@ import bpy
 from ..scene import records
 from ..scene.finding import active_capture, detections_of, has_frame
 from ..scene.records import KEY
-from .options import DetectOptions, as_path, chosen, furniture_sources, reading_arguments
+from .arguments import as_path, chosen, fitting_sources, reading_arguments
+from .captures import NO_CAPTURE
+from .options import DetectOptions
 from .running import JobOperator, Steps, remember
 
-NO_CAPTURE = "Import a capture or simulate a scan first"
+
+def _settings(context: bpy.types.Context, options: Any) -> dict[str, Any]:
+    return {"model": as_path(options.model), "fast": options.fast, "sources": fitting_sources(context, options)}
 
 
-def fitting_sources(context: bpy.types.Context, options: Any) -> Any:
-    from ..jobs.sources import Sources
-
-    return furniture_sources(context, context.scene.semantic_pose.room) if options.own_models else Sources()
-
-
-def show(operator: JobOperator, capture: bpy.types.Object, findings: Any, options: Any) -> None:
-    from ..scene.captures import align_walls, set_images
+def _show(operator: JobOperator, capture: bpy.types.Object, findings: Any, options: Any) -> None:
+    from ..scene.captures import align_walls
     from ..scene.detections import show_findings
     from ..scene.objects import activate
 
     show_findings(capture, findings, options.shell)
-    set_images(capture, findings.images)
     if options.align_walls:
         align_walls(capture, findings.wall_yaw)
     activate(bpy.context, capture, detections_of(capture))
@@ -50,16 +47,14 @@ class SEMANTIC_POSE_OT_detect_furniture(JobOperator, DetectOptions, bpy.types.Op
 
         context = bpy.context
         options, capture = chosen(self, context.scene.semantic_pose.detect), active_capture(context)
-        find = remember(capture)
-        settings = {"model": as_path(options.model), "fast": options.fast}
+        find, settings = remember(capture), _settings(context, options)
         if has_frame(capture):
-            sources = fitting_sources(context, options)
-            findings = yield "detecting:detect_frame", {**read_view(capture), **settings, "sources": sources}
+            findings = yield "detecting:detect_frame", {**read_view(capture), **settings}
         else:
             source, options.align_walls = records.read(capture, "source"), False
             settings["align_walls"] = source["align_walls"]
             findings = yield "fusing:detect_file", {**reading_arguments(source), **settings}
-        show(self, find(), findings, options)
+        _show(self, find(), findings, options)
 
 
 class SEMANTIC_POSE_OT_detect_in_selected(JobOperator, DetectOptions, bpy.types.Operator):
@@ -81,11 +76,8 @@ class SEMANTIC_POSE_OT_detect_in_selected(JobOperator, DetectOptions, bpy.types.
         options.align_walls = False  # The furniture belongs where the scan is.
         vertices, faces = read_selected(context)
         scan = {"name": context.selected_objects[0].name, "vertices": vertices, "faces": faces}
-        survey, findings, pose = yield (
-            "fusing:detect_selected",
-            {**scan, "model": as_path(options.model), "fast": options.fast},
-        )
-        show(self, add_capture(context.scene, survey, pose), findings, options)
+        survey, findings, pose = yield "fusing:detect_selected", {**scan, **_settings(context, options)}
+        _show(self, add_capture(context.scene, survey, pose), findings, options)
 
 
 class SEMANTIC_POSE_OT_try_sample(JobOperator, bpy.types.Operator):
@@ -105,29 +97,7 @@ class SEMANTIC_POSE_OT_try_sample(JobOperator, bpy.types.Operator):
             context.window.scene = scene
         capture = add_capture(scene, survey)
         present(scene, [context.screen], capture, survey)
-        show(self, capture, findings, options)
+        _show(self, capture, findings, options)
 
 
-class SEMANTIC_POSE_OT_remove_capture(JobOperator, bpy.types.Operator):
-    """Delete the active capture with its camera, images and furniture"""
-
-    bl_idname = "semantic_pose.remove_capture"
-    bl_label = "Remove Capture"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str | None:
-        return None if active_capture(context) else NO_CAPTURE
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        from ..scene.captures import remove_capture
-
-        remove_capture(context.scene, active_capture(context))
-        return {"FINISHED"}
-
-
-CLASSES = (
-    SEMANTIC_POSE_OT_detect_furniture,
-    SEMANTIC_POSE_OT_detect_in_selected,
-    SEMANTIC_POSE_OT_try_sample,
-    SEMANTIC_POSE_OT_remove_capture,
-)
+CLASSES = (SEMANTIC_POSE_OT_detect_furniture, SEMANTIC_POSE_OT_detect_in_selected, SEMANTIC_POSE_OT_try_sample)

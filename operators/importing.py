@@ -8,8 +8,9 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
 from ..rgbd.errors import InputError
 from . import facts
+from .arguments import as_path, chosen, reading_arguments
 from .drawing import as_form, draw_facts, draw_text
-from .options import AlignOptions, chosen, reading_arguments, table_property
+from .options import AlignOptions, table_property
 from .running import JobOperator, Steps
 
 # Where dropping a file already has a meaning, Blender offers a menu of both.
@@ -30,6 +31,12 @@ def _depth_kinds() -> list[tuple[str, str]]:
 def _text(name: str, description: str) -> Any:
     # What settles one capture would silently misread the next, so none of these is remembered.
     return StringProperty(name=name, description=description, options={"SKIP_SAVE"})
+
+
+def _anchored(texts: dict[str, Any]) -> dict[str, Any]:
+    """Detection reads the files again, perhaps in a Blender that was started in another folder."""
+    paths = {name: as_path(texts[name]) for name in ("path", "color", "intrinsics") if not texts[name].startswith("//")}
+    return texts | {name: str(path) for name, path in paths.items() if path and path.exists()}
 
 
 class Import(JobOperator, AlignOptions):
@@ -92,7 +99,7 @@ class Import(JobOperator, AlignOptions):
         survey, turn = yield "importing:load", {**reading_arguments(texts), **wanted}
         capture = add_capture(context.scene, survey, upright_pose(turn))
         if survey.frame is None:
-            records.write(capture, "source", {**texts, "align_walls": align_walls})
+            records.write(capture, "source", {**_anchored(texts), "align_walls": align_walls})
         present(context.scene, [context.screen], capture, survey)
         activate(context, capture)
         if survey.warnings:

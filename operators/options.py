@@ -4,8 +4,6 @@ import os
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cache
-from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import bpy
@@ -18,22 +16,6 @@ from bpy.props import (
     IntVectorProperty,
     StringProperty,
 )
-
-from ..rgbd.errors import InputError
-
-
-def chosen(operator: Any, settings: bpy.types.PropertyGroup) -> Any:
-    """The scene's settings, with those that the caller gave the operator in their place."""
-    given = operator.properties
-    values = {}
-    for name in settings.bl_rna.properties.keys():  # noqa: SIM118 (iterating gives the properties themselves)
-        is_given = name in given.bl_rna.properties and given.is_property_set(name, ghost=False)
-        values[name] = getattr(given if is_given else settings, name)
-    return SimpleNamespace(**values)
-
-
-def as_path(text: str) -> Path | None:
-    return Path(bpy.path.abspath(text)).expanduser().absolute() if text else None
 
 
 def path_property(name: str, description: str, subtype: str = "DIR_PATH") -> Any:
@@ -149,53 +131,3 @@ class DetectOptions(AlignOptions):
     fast: BoolProperty(name="Fast", description="Skip the slower, more exact stages")
     shell: BoolProperty(name="Floor and Walls", description="Also build the room's floor and walls as clean meshes")
     own_models: BoolProperty(name="Use My Models", description="Also fit the Room panel's furniture sources")
-
-
-def room_settings(options: Any) -> Any:
-    from ..sim.rooms.settings import RoomSettings
-
-    size = tuple(options.size) if any(options.size) else None
-    return RoomSettings(options.kind, size, options.clutter, as_path(options.rules))
-
-
-def make_sensor(options: Any) -> Any:
-    from ..rgbd.frame import Intrinsics
-    from ..sim import sensors
-
-    preset = sensors.SENSORS[options.sensor]
-    nearest, farthest = options.depth_range
-    return sensors.make_sensor(
-        options.sensor,
-        size=tuple(options.resolution) if any(options.resolution) else None,
-        intrinsics=Intrinsics(*options.intrinsics) if any(options.intrinsics) else None,
-        baseline=options.baseline or None,
-        depth_range=(nearest or preset.min_range, farthest or preset.max_range) if nearest or farthest else None,
-        noise=options.noise,
-        raw=options.raw,
-    )
-
-
-def furniture_sources(context: bpy.types.Context, room: Any) -> Any:
-    from ..jobs.sources import Sources
-    from ..scene.sources import read_sources
-
-    meshes = read_sources(context, room.source_collection) if room.source_collection else {}
-    return Sources(as_path(room.source_folder), room.builtin_share, meshes)
-
-
-def reading_arguments(texts: dict[str, Any]) -> dict[str, Any]:
-    """A task's `path` and `options`, from the import dialog's fields."""
-    from ..rgbd.box import vector
-    from ..rgbd.readers.options import ReadOptions, parse_intrinsics, parse_numbers
-
-    if not texts["path"]:
-        raise InputError("Choose a depth file, a recording or a scan")
-    options = ReadOptions(
-        color=as_path(texts["color"]),
-        intrinsics=parse_intrinsics(bpy.path.abspath(texts["intrinsics"])) if texts["intrinsics"] else None,
-        depth_scale=texts["depth_scale"] or None,
-        gravity=vector(parse_numbers(texts["gravity"], "Gravity", "x,y,z")) if texts["gravity"] else None,
-        sensor=None if texts["sensor"] == "auto" else texts["sensor"],
-        depth_kind=None if texts["depth_kind"] == "auto" else texts["depth_kind"],
-    )
-    return {"path": as_path(texts["path"]), "options": options}

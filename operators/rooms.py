@@ -7,17 +7,8 @@ import bpy
 from ..rgbd.errors import InputError
 from ..scene.finding import room_of
 from ..scene.records import KEY, role_of
-from .options import (
-    DatasetOptions,
-    RoomOptions,
-    SensorOptions,
-    as_path,
-    chosen,
-    furniture_sources,
-    make_sensor,
-    room_settings,
-    title_of,
-)
+from .arguments import as_path, chosen, furniture_sources, make_sensor, room_settings
+from .options import DatasetOptions, RoomOptions, SensorOptions, title_of
 from .running import JobOperator, Steps
 
 
@@ -28,7 +19,7 @@ def _heights(sensor: Any) -> tuple[float, float] | None:
 def _generate(options: Any, selected: set[bpy.types.Object]) -> Steps:
     from ..scene.reading import read_things
     from ..scene.rooms import add_room_camera, set_room
-    from ..scene.viewport import show_colors, views
+    from ..scene.viewport import look_through, show_colors, views
 
     context = bpy.context
     sensor_options = context.scene.semantic_pose.sensor
@@ -42,7 +33,7 @@ def _generate(options: Any, selected: set[bpy.types.Object]) -> Steps:
     add_room_camera(context.scene, room, pose, sensor.intrinsics, sensor.shape)
     for view in views([context.screen]):
         show_colors(view)
-        view.region_3d.view_perspective = "CAMERA"
+        look_through(view, context.scene.camera)
         # Walls face inwards, so orbiting out of the room still looks into it. Others' meshes may face any way.
         view.shading.show_backface_culling = not options.source_folder
 

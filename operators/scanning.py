@@ -6,7 +6,8 @@ from contextlib import contextmanager
 import bpy
 
 from ..rgbd.errors import InputError
-from .options import ScanOptions, SensorOptions, as_path, chosen, make_sensor
+from .arguments import as_path, chosen, make_sensor
+from .options import ScanOptions, SensorOptions
 from .running import JobOperator, Steps
 
 
@@ -73,21 +74,4 @@ def _changes() -> Iterator[list[str]]:
         bpy.app.handlers.frame_change_post.remove(note)
 
 
-class SEMANTIC_POSE_OT_show_image(bpy.types.Operator):
-    """Open this image in a new window"""
-
-    bl_idname = "semantic_pose.show_image"
-    bl_label = "Show Image"
-    bl_options = {"INTERNAL"}
-
-    image: bpy.props.StringProperty()
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        bpy.ops.wm.window_new()
-        area = context.window_manager.windows[-1].screen.areas[0]
-        area.type = "IMAGE_EDITOR"
-        area.spaces.active.image = bpy.data.images[self.image]
-        return {"FINISHED"}
-
-
-CLASSES = (SEMANTIC_POSE_OT_simulate_kinect, SEMANTIC_POSE_OT_show_image)
+CLASSES = (SEMANTIC_POSE_OT_simulate_kinect,)

@@ -8,7 +8,8 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..furniture.classes import CLASSES as BUILTIN_CLASSES
 from ..rgbd.errors import InputError
-from .options import as_path, chosen, path_property, sensor_rows, table_property, title_of
+from .arguments import as_path, chosen
+from .options import path_property, sensor_rows, table_property, title_of
 from .running import JobOperator, Steps
 from .training_setup import interpreter, note, recall
 

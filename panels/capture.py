@@ -9,8 +9,16 @@ from ..operators.drawing import draw_facts
 from ..operators.options import title_of
 from ..scene import records
 from ..scene.finding import active_capture, is_detection
+from ..scene.images import images_of
 from ..scene.records import KEY
 from .common import Sidebar, is_running, job_button, main_button
+
+
+def _draw_images(layout: bpy.types.UILayout, images: dict[str, bpy.types.Image]) -> None:
+    if images:
+        buttons = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for title, image in images.items():
+            buttons.operator("semantic_pose.show_image", text=title).image = image.name
 
 
 class SEMANTIC_POSE_PT_capture(Sidebar, bpy.types.Panel):
@@ -32,10 +40,7 @@ class SEMANTIC_POSE_PT_capture(Sidebar, bpy.types.Panel):
         if capture and (form := self.subpanel("About This Capture")):
             form.label(text=capture.name, icon="OUTLINER_OB_POINTCLOUD", translate=False)
             draw_facts(form, records.read(capture, "facts"))
-            buttons = form.grid_flow(row_major=True, columns=2, align=True)
-            for title, image in capture[KEY]["images"].items():
-                if image:
-                    buttons.operator("semantic_pose.show_image", text=title).image = image.name
+            _draw_images(form, images_of(capture, heat_maps=False))
             form.separator()
             form.operator("semantic_pose.remove_capture", icon="TRASH")
 
@@ -104,12 +109,13 @@ class SEMANTIC_POSE_PT_furniture(Sidebar, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.semantic_pose
         layout.prop(settings, "min_score")
-        layout.template_list("SEMANTIC_POSE_UL_detections", "", context.scene, "objects", settings, "listed", rows=4)
+        layout.template_list("SEMANTIC_POSE_UL_detections", "", context.scene, "objects", settings, "listed", rows=5)
         buttons = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         buttons.menu("SEMANTIC_POSE_MT_change_class")
         buttons.menu("SEMANTIC_POSE_MT_add_missed")
         for name in ("next_style", "flip_front", "refit", "select_points"):
             buttons.operator(f"semantic_pose.{name}")
+        _draw_images(layout, images_of(active_capture(context), heat_maps=True))
         layout.operator("semantic_pose.save_labelled", icon="EXPORT")
 
 

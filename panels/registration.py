@@ -6,7 +6,18 @@ from types import ModuleType
 
 import bpy
 
-from ..operators import command, corrections, detecting, facts, importing, rooms, running, scanning, training_setup
+from ..operators import (
+    captures,
+    command,
+    corrections,
+    detecting,
+    facts,
+    importing,
+    rooms,
+    running,
+    scanning,
+    training_install,
+)
 from ..operators import training as training_operators
 from . import capture, presets, properties, simulation, training
 
@@ -15,6 +26,7 @@ MODULES = (
     command,
     facts,
     importing,
+    captures,
     detecting,
     corrections,
     rooms,
@@ -23,7 +35,7 @@ MODULES = (
     presets,
     capture,
     simulation,
-    training_setup,
+    training_install,
     training_operators,
     training,
 )

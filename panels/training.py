@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import bpy.utils.previews
 
+from ..operators.arguments import as_path
 from ..operators.drawing import draw_text, redraw_sidebars
-from ..operators.options import as_path
 from ..operators.training import TrainOptions, shown_run
-from ..operators.training_setup import download, interpreter
+from ..operators.training_install import download
+from ..operators.training_setup import interpreter
 from .common import Sidebar, main_button
 
 if TYPE_CHECKING:

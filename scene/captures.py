@@ -5,7 +5,7 @@ The cloud's own axes are the levelled world of the result, so users can move the
 
 import io
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -19,6 +19,7 @@ from .cameras import TURN, animate, make_camera, use_camera
 from .clouds import add_cloud
 from .detections import box_of
 from .finding import has_frame
+from .images import set_images
 from .objects import add_child, add_collection, add_object, as_array, remove, scene_from_metres
 from .records import KEY, role_of, with_role
 from .viewport import look_over, show_colors, views
@@ -90,19 +91,6 @@ def remove_capture(scene: bpy.types.Scene, capture: bpy.types.Object) -> None:
     if scene.camera is None:
         cameras = (obj for obj in scene.objects if obj.type == "CAMERA")
         scene.camera = max(cameras, key=lambda obj: obj.session_uid, default=None)
-
-
-def set_images(capture: bpy.types.Object, files: Mapping[str, np.ndarray]) -> None:
-    """Packs image files into the .blend file, in place of the capture's images with the same titles."""
-    images = capture[KEY]["images"]
-    for title, file in files.items():
-        if images.get(title):
-            bpy.data.images.remove(images[title])
-        image = images[title] = bpy.data.images.new(f"{capture.name} {title}", 1, 1)
-        image.pack(data=file.tobytes(), data_len=len(file))
-        image.source = "FILE"
-        if title == "Depth":
-            image.colorspace_settings.is_data = True
 
 
 def camera_of(capture: bpy.types.Object) -> bpy.types.Object | None:

@@ -20,6 +20,7 @@ from ..rgbd.box import Box
 from ..rgbd.result import Result
 from . import records
 from .finding import detections_of
+from .images import set_heat_maps
 from .meshes import make_mesh, read_mesh, read_vertices
 from .objects import add_child, as_array, remove
 from .reading import upright_box
@@ -32,6 +33,7 @@ def show_findings(capture: bpy.types.Object, findings: Findings, shell: bool) ->
     keep_models(capture, findings.models)
     set_detections(capture, findings.boxes, findings.min_score)
     set_shell(capture, shell_meshes(Result(np.eye(4), extra=findings.extra)) if shell else {})
+    set_heat_maps(capture, findings.heat_maps)
     records.write(capture, "extra", findings.extra)
     records.write(capture, "classes", findings.classes)
 

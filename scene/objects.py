@@ -1,4 +1,4 @@
-"""Adding, placing, finding and removing objects."""
+"""Adding, selecting and removing objects."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,7 @@ def add_object(
     collection: bpy.types.Collection, name: str, data: bpy.types.ID | None, pose: np.ndarray
 ) -> bpy.types.Object:
     obj = bpy.data.objects.new(name, data)
-    place(obj, pose)
+    obj.matrix_basis = Matrix(pose.tolist())
     collection.objects.link(obj)
     return obj
 
@@ -30,17 +30,12 @@ def add_child(parent: bpy.types.Object, name: str, data: bpy.types.ID | None, po
     return obj
 
 
-def place(obj: bpy.types.Object, parent_from_object: np.ndarray) -> None:
-    obj.matrix_parent_inverse.identity()
-    obj.matrix_basis = Matrix(parent_from_object.tolist())
-
-
 def scene_from_metres(scene: bpy.types.Scene) -> np.ndarray:
-    return np.diag([*[1 / scene.unit_settings.scale_length] * 3, 1])
+    return np.diag(1 / metres_from_scene(scene).diagonal())
 
 
 def metres_from_scene(scene: bpy.types.Scene) -> np.ndarray:
-    return np.linalg.inv(scene_from_metres(scene))
+    return np.diag([*[scene.unit_settings.scale_length] * 3, 1])
 
 
 def as_array(matrix: Matrix) -> np.ndarray:
@@ -54,7 +49,8 @@ def activate(context: bpy.types.Context, obj: bpy.types.Object, selected: Iterab
     context.view_layer.update()
     if obj.name in context.view_layer.objects:
         context.view_layer.objects.active = obj
-        for other in selected:
+    for other in selected:
+        if other.name in context.view_layer.objects:
             other.select_set(True)
 
 

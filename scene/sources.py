@@ -3,11 +3,11 @@
 from functools import partial
 
 import bpy
-import numpy as np
 
 from ..furniture.mesh import Mesh
 from ..furniture.placed import world_from_model
 from ..rgbd.errors import InputError
+from ..rgbd.frame import inverse
 from .reading import collection_class, read_things
 
 
@@ -29,7 +29,7 @@ def read_sources(context: bpy.types.Context, collection: bpy.types.Collection) -
     sources: dict[str, dict[str, Mesh]] = {}
     for thing in things:
         if thing.box:
-            own_from_world = np.linalg.inv(world_from_model(thing.box))
+            own_from_world = inverse(world_from_model(thing.box))
             sources.setdefault(thing.label, {})[thing.name] = thing.mesh.moved(own_from_world @ thing.world_from_mesh)
     if not sources:
         raise InputError(f"{collection.name}: the collection has no meshes")

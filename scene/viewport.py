@@ -6,6 +6,8 @@ import bpy
 from bpy_extras import view3d_utils
 from mathutils import Matrix, Vector
 
+_PIVOT_DISTANCE = 3.0
+
 
 def views(screens: Iterable[bpy.types.Screen]) -> Iterator[bpy.types.SpaceView3D]:
     for screen in filter(None, screens):
@@ -27,6 +29,12 @@ def look_over(view: bpy.types.SpaceView3D, target: Vector, heading: float, dista
     region.view_perspective = "PERSP"
     region.view_location, region.view_distance = target, distance
     region.view_rotation = (Matrix.Rotation(heading, 3, "Z") @ Matrix.Rotation(1.0, 3, "X")).to_quaternion()
+
+
+def look_through(view: bpy.types.SpaceView3D, camera: bpy.types.Object) -> None:
+    """Orbiting away from the scene's camera turns about the view's old centre, so that moves into its sight."""
+    view.region_3d.view_perspective = "CAMERA"
+    view.region_3d.view_location = camera.matrix_basis @ Vector((0, 0, -_PIVOT_DISTANCE))
 
 
 def point_under_mouse(context: bpy.types.Context, event: bpy.types.Event) -> Vector | None:

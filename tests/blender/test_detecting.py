@@ -130,6 +130,44 @@ def test_the_users_own_model_is_a_style(bpy, ops, capture, surest):
     assert len(bpy.context.active_object.data.polygons) == 12
 
 
+def test_a_scan_is_fitted_with_the_users_own_models(bpy, ops, furniture):
+    ops.generate_room(kind="dining_room", seed=19, clutter=0)
+    sources = bpy.data.collections.new("Mine")
+    for obj in bpy.context.scene.objects:
+        if obj.get("class") in ("chair", "table"):
+            sources.objects.link(obj)
+    bpy.context.scene.semantic_pose.room.source_collection = sources
+    bpy.ops.object.select_all(action="SELECT")
+    ops.detect_in_selected(own_models=True)
+    own = [obj for obj in furniture(bpy.context.active_object) if obj["style"] in sources.objects]
+    assert own and all(len(obj.data.polygons) > 12 for obj in own)
+
+
+def test_heat_maps_go_with_the_detection_that_made_them(bpy, ops, capture, sample_folder):
+    from semantic_pose.jobs.survey import Findings
+    from semantic_pose.scene.detections import show_findings
+    from semantic_pose.scene.images import images_of
+
+    picture, before = (sample_folder / "color" / "sample.jpg").read_bytes(), bpy.data.images.keys()
+    for _ in range(2):
+        show_findings(capture, Findings((), heat_maps={"class": picture}), shell=False)
+    (image,) = images_of(capture, heat_maps=True).values()
+    assert (image.name, tuple(image.size)) == ("sample Class Heat Map", (640, 480))
+    ops.detect_furniture(fast=True)
+    assert images_of(capture, heat_maps=True) == {} and bpy.data.images.keys() == before
+
+
+def test_a_corrected_piece_may_be_in_an_excluded_collection(bpy, ops, capture, surest, furniture):
+    ops.flip_front()
+    aside = bpy.data.collections.new("Aside")
+    bpy.context.scene.collection.children.link(aside)
+    surest.users_collection[0].objects.unlink(surest)
+    aside.objects.link(surest)
+    bpy.context.view_layer.layer_collection.children["Aside"].exclude = True
+    assert ops.detect_furniture(fast=True) == {"FINISHED"}
+    assert surest in furniture(capture)
+
+
 def test_try_a_sample_makes_a_furnished_scene(bpy, ops, furniture):
     ops.try_sample()
     assert bpy.context.scene.name == "Sample" and furniture(bpy.context.active_object)

@@ -40,7 +40,9 @@ def test_a_bad_file_is_named_and_changes_nothing(ops, census, tmp_path, content)
     assert census() == before
 
 
-def test_a_walk_through_has_an_animated_camera_and_can_be_detected(bpy, ops, sample_folder, tmp_path, furniture):
+def test_a_walk_through_has_an_animated_camera_and_can_be_detected_from_another_folder(
+    bpy, ops, sample_folder, tmp_path, furniture, monkeypatch
+):
     (labelled,) = Dataset(sample_folder)
     shutil.copy(sample_folder / "intrinsics.txt", tmp_path / "camera-intrinsics.txt")
     for number in range(3):
@@ -48,7 +50,9 @@ def test_a_walk_through_has_an_animated_camera_and_can_be_detected(bpy, ops, sam
         pose = labelled.truth.world_from_camera.copy()
         pose[0, 3] += 0.02 * number
         np.savetxt(tmp_path / f"frame-{number:06}.pose.txt", pose)
-    ops.import_folder(directory=str(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.chdir(tmp_path.parent)
+        ops.import_folder(directory=tmp_path.name, intrinsics=f"{tmp_path.name}/camera-intrinsics.txt")
     scene, places = bpy.context.scene, []
     for number in (1, 3):
         scene.frame_set(number)
@@ -70,3 +74,11 @@ def test_removing_a_capture_gives_the_scene_its_camera_back(bpy, ops, camera, ca
     assert bpy.context.scene.camera.parent == capture
     ops.remove_capture()
     assert bpy.context.scene.camera == camera
+
+
+def test_every_kind_of_capture_file_can_be_dropped(bpy):
+    from semantic_pose.operators.importing import SEMANTIC_POSE_FH_capture
+    from semantic_pose.rgbd.readers.options import DEPTH_SUFFIXES, RECORDING_SUFFIXES, SCAN_SUFFIXES
+
+    dropped = SEMANTIC_POSE_FH_capture.bl_file_extensions.split(";")
+    assert set(dropped) == {*DEPTH_SUFFIXES, *RECORDING_SUFFIXES, *SCAN_SUFFIXES}

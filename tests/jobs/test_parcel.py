@@ -10,6 +10,7 @@ from semantic_pose.sim.world import Thing, World
 
 words = st.sampled_from(["", "array", "dict", 'é\n"x'])
 leaves = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | words | st.just(Path("é b/c"))
+leaves |= st.binary(max_size=4)
 values = st.recursive(
     leaves,
     lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(words, inner),
