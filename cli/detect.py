@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
                 shown.append(outcome)
     if shown:
         args.blend.parent.mkdir(parents=True, exist_ok=True)
-        write_blend(args.blend, _views(shown))
+        write_blend(args.blend, _views(shown), library)
     return 1 if failures else 0
 
 

@@ -137,7 +137,7 @@ def _images(frame: Frame, result: Result, settings: Settings) -> dict[str, bytes
     if settings.picture:
         from ..sim.picture import draw_result
 
-        images[PICTURE_SUFFIX] = _encoded(draw_result(frame, result), "JPEG", quality=90)
+        images[PICTURE_SUFFIX] = _encoded(draw_result(frame, result, settings.library), "JPEG", quality=90)
     if settings.masks:
         from .fit.masks import instance_masks
 

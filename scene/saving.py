@@ -8,6 +8,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..furniture.mesh import Mesh
 from ..jobs.survey import Findings, Survey
 from ..rgbd.box import upright_pose
 from ..rgbd.errors import InputError
@@ -18,15 +19,19 @@ from .detections import show_findings
 _GAP = 12.0
 
 
-def save_surveys(path: Path, surveys: Sequence[Survey]) -> None:
-    """Separate captures have no world in common, so they stand side by side on a grid."""
+def save_surveys(path: Path, surveys: Sequence[Survey], models: Sequence[dict[tuple[str, str], Mesh]]) -> None:
+    """Separate captures have no world in common, so they stand side by side on a grid.
+
+    `models` has, for each survey, the meshes that were fitted from the user's library.
+    """
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     columns = int(np.ceil(np.sqrt(len(surveys))))
     for number, survey in enumerate(surveys):
         row, column = divmod(number, columns)
         capture = add_capture(scene, survey, upright_pose(0, (column * _GAP, row * _GAP, 0)))
-        show_findings(capture, Findings(survey.result.objects or (), extra=survey.result.extra), shell=False)
+        findings = Findings(survey.result.objects or (), models=models[number], extra=survey.result.extra)
+        show_findings(capture, findings, shell=False)
         if number == 0:
             present(scene, bpy.data.screens, capture, survey)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..furniture.classes import CLASSES
+from ..furniture.library import Library
 from ..furniture.mesh import join
 from ..furniture.placed import posed_model
 from ..rgbd.box import Box
@@ -31,7 +32,7 @@ def write_picture(path: Path, frame: Frame, result: Result) -> None:
         draw_result(frame, result).save(partial, Image.registered_extensions()[path.suffix.lower()], compress_level=1)
 
 
-def draw_result(frame: Frame, result: Result) -> Image.Image:
+def draw_result(frame: Frame, result: Result, library: Library | None = None) -> Image.Image:
     rows, columns = frame.depth.shape
     height, width = (round(side * _SIDE / max(rows, columns)) * _SUPERSAMPLING for side in (rows, columns))
     photo = Image.fromarray(depth_colors(frame.depth) if frame.color is None else frame.color)
@@ -41,7 +42,7 @@ def draw_result(frame: Frame, result: Result) -> Image.Image:
     camera_from_world = inverse(result.world_from_camera)
 
     picture = Image.new("RGB", (2 * width, height))
-    picture.paste(_with_models(photo, large, camera_from_world, result.objects or ()), (width, 0))
+    picture.paste(_with_models(photo, large, camera_from_world, result.objects or (), library), (width, 0))
     for box in result.objects or ():
         _draw_box(photo, large, camera_from_world, box)
     picture.paste(photo)
@@ -64,11 +65,13 @@ def depth_colors(depth: np.ndarray) -> np.ndarray:
     return palette.astype(np.uint8).take(shades * seen, axis=0)
 
 
-def _with_models(photo: Image.Image, frame: Frame, camera_from_world: np.ndarray, boxes: Sequence[Box]) -> Image.Image:
+def _with_models(
+    photo: Image.Image, frame: Frame, camera_from_world: np.ndarray, boxes: Sequence[Box], library: Library | None
+) -> Image.Image:
     backdrop = photo.convert("L").point(lambda shade: 30 + shade // 2).convert("RGB")
     if not boxes:
         return backdrop
-    models = [posed_model(box) for box in boxes]
+    models = [posed_model(box, library) for box in boxes]
     whole = join(models)
     _, face_index = rasterise(whole.vertices, whole.faces, camera_from_world, frame.intrinsics, photo.size[::-1])
     corners = whole.vertices[whole.faces]

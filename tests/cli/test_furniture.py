@@ -41,6 +41,19 @@ def test_a_users_model_is_fitted_and_masked(detect, tmp_path):
     assert np.array(Image.open("out/a.instances.png"))[np.load("a.npy") < 5].mean() > 0.98
 
 
+def test_the_picture_shows_a_users_model(detect):
+    assert detect("--furniture", "meshes", "--picture") == 0
+    models = np.array(Image.open("out/a.preview.jpg"), int)[2::4, 642::4]
+    drawn, ball = np.ptp(models, axis=2) > 30, np.load("a.npy") < 5
+    assert (drawn & ball).sum() > 0.9 * (drawn | ball).sum()
+
+
+def test_the_blend_file_holds_a_users_model(detect):
+    bpy = pytest.importorskip("bpy")
+    assert detect("--furniture", "meshes", "--blend", "a.blend") == 0
+    assert len(bpy.data.objects["dresser"].data.polygons) == 320
+
+
 def test_a_missing_library_is_refused_before_anything_is_written(detect, tmp_path, capsys):
     assert detect("--furniture", "nowhere") == 1
     assert "nowhere: no such folder" in capsys.readouterr().err
