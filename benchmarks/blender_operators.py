@@ -11,7 +11,8 @@ from pathlib import Path
 
 import bpy
 from captures import REPEATS, SCANNED_FRAMES, long_sequence
-from walkthroughs import joined_mesh, record_walk
+from meshing import joined_mesh
+from walkthroughs import record_walk
 
 import semantic_pose
 from semantic_pose.furniture.mesh import Material, Mesh

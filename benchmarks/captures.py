@@ -15,7 +15,8 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-from walkthroughs import joined_mesh, record_walk
+from meshing import joined_mesh
+from walkthroughs import record_walk
 
 from semantic_pose.net.detector import load_detector
 from semantic_pose.net.fusion.room import detect_room

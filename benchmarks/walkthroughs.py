@@ -1,25 +1,26 @@
 """F1 against a whole simulated room: its best single frame, its fused walk-through, and its scanned mesh and cloud.
 
-Each walk is saved as Kinect frames with poses in the first camera's axes, and read back as any capture is. The mesh
-joins the walk's noisy depth images, so it has the holes of a real scan; it is Y-up, as phone apps export it.
+Each walk is saved as Kinect frames with poses in the first camera's axes, and read back as any capture is. The mesh is
+fused from the walk's noisy depth images, so it has the holes of a real scan; it is Y-up, as phone apps export it.
 The best frame is chosen with the truth in hand. F1 is at the model's own threshold and an overlap of 25%.
+Furniture in the hall outside the door is neither demanded nor counted as false.
 """
 
 import argparse
 import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from meshing import fused_mesh
 
 from semantic_pose.net.detector import Detector, load_detector
 from semantic_pose.net.fusion.room import detect_room
 from semantic_pose.net.fusion.scanned import detect_scanned
 from semantic_pose.net.metrics import in_truth_world, match_frame
 from semantic_pose.rgbd.dataset import write_frame
-from semantic_pose.rgbd.frame import Frame, transform
+from semantic_pose.rgbd.frame import Frame
 from semantic_pose.rgbd.readers.capture import open_capture
 from semantic_pose.rgbd.result import Result
 from semantic_pose.sim.rooms.generate import generate_room
@@ -32,42 +33,36 @@ Y_UP_FROM_WORLD = np.array([[1.0, 0, 0, 0], [0, 0, 1, -1.2], [0, -1, 0, 0], [0, 
 
 
 def record_walk(folder: Path, seed: int, frames: int = FRAMES) -> tuple[np.ndarray, tuple]:
-    """Writes the capture, and returns the true poses and boxes."""
-    rng = np.random.default_rng([seed, 4])
-    while not (stage := prepare((room := generate_room(rng)).world)).boxes:
-        pass  # F1 means nothing without furniture
+    """Writes the capture, and returns the true poses and boxes. Each box says whether it is "inside" the room."""
+    rng, boxes = np.random.default_rng([seed, 4]), ()
+    while not any(box.extra["inside"] for box in boxes):  # F1 means nothing without furniture
+        room = generate_room(rng)
+        stage, parts = prepare(room.world), np.array(room.plan.room.parts)
+        boxes = tuple(
+            replace(box, extra={"inside": ((parts[:, :2] <= at) & (at <= parts[:, 2:])).all(1).any()})
+            for box in stage.boxes
+            for at in [box.center[:2]]
+        )
     poses = walk_through(room, rng, frames)
     for index, pose in enumerate(poses):
         write_frame(folder, scan(stage, pose, SENSORS["kinect_v1"], rng, name=f"{index:04}"))
     np.savetxt(folder / "poses.txt", (np.linalg.inv(poses[0]) @ poses).reshape(-1, 16))
-    return poses, stage.boxes
+    return poses, boxes
 
 
-def joined_mesh(frames: Sequence[Frame], poses: np.ndarray, step: int = 4) -> tuple[np.ndarray, np.ndarray]:
-    """Two triangles for each square of neighbouring pixels that lie on one surface within 4 m."""
-    vertices, faces = [], []
-    for frame, pose in zip(frames, poses, strict=True):
-        depth = frame.depth[::step, ::step]
-        pixels = np.arange(depth.size).reshape(depth.shape)
-        squares = np.stack([pixels[:-1, :-1], pixels[:-1, 1:], pixels[1:, 1:], pixels[1:, :-1]], -1).reshape(-1, 4)
-        near, far = depth.ravel()[squares].min(axis=1), depth.ravel()[squares].max(axis=1)
-        used, squares = np.unique(squares[(near > 0) & (far < 4) & (far < 1.05 * near)], return_inverse=True)
-        faces.append(squares.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) + sum(map(len, vertices)))
-        vertices.append(transform(pose, frame.intrinsics.strided(step).unproject(depth).reshape(-1, 3)[used]))
-    return np.concatenate(vertices), np.concatenate(faces)
-
-
-def f1(result: Result, truth: Result) -> float:
-    found = in_truth_world(result, truth)[0]
-    hits = sum(match.true is not None for match in match_frame(found, truth.objects, 0.25))
-    return 200 * hits / max(len(found) + len(truth.objects), 1)
+def tally(result: Result, truth: Result) -> tuple[int, int]:
+    """F1's numerator and denominator."""
+    matches = match_frame(in_truth_world(result, truth)[0], truth.objects, 0.25)
+    matches = [match for match in matches if match.true is None or match.true.extra["inside"]]
+    hits = sum(match.true is not None for match in matches)
+    return 200 * hits, len(matches) + sum(box.extra["inside"] for box in truth.objects)
 
 
 class Remembering:
     """Keeps each key frame's own result, so that the single frames need no second pass."""
 
     def __init__(self, detector: Detector) -> None:
-        self.detector, self.min_score = detector, detector.min_score
+        self.detector, self.min_score, self.overview = detector, detector.min_score, detector.overview
         self.results: dict[str, Result] = {}
 
     def detect(self, frame: Frame, *how: Any) -> Result:
@@ -93,15 +88,22 @@ def main() -> None:
             remembering = Remembering(detector)
             frames, walked = list(capture), detect_room(capture, remembering).result
         singles = [
-            f1(remembering.results.get(frame.name) or detector.detect(frame), Result(pose, boxes))
+            tally(remembering.results.get(frame.name) or detector.detect(frame), Result(pose, boxes))
             for frame, pose in zip(frames, poses, strict=True)
         ]
-        vertices, faces = joined_mesh(frames, Y_UP_FROM_WORLD @ poses)
+        vertices, faces = fused_mesh(frames, Y_UP_FROM_WORLD @ poses)
         scan_truth = Result(np.linalg.inv(Y_UP_FROM_WORLD), boxes)
-        scanned = [f1(detect_scanned(vertices, some, detector).result, scan_truth) for some in (faces, None)]
-        rows.append([len(boxes), max(singles), f1(walked, Result(poses[0], boxes)), *scanned])
-        print("{:<6}{:>9}{:>12.1f}{:>8.1f}{:>8.1f}{:>8.1f}".format(seed, *rows[-1]), flush=True)
-    print("{:<6}{:>9.1f}{:>12.1f}{:>8.1f}{:>8.1f}{:>8.1f}".format("mean", *np.mean(rows, axis=0)))
+        scanned = [tally(detect_scanned(vertices, some, detector).result, scan_truth) for some in (faces, None)]
+        best = max(singles, key=lambda single: single[0] / single[1])
+        rows.append([best, tally(walked, Result(poses[0], boxes)), *scanned])
+        show(seed, sum(box.extra["inside"] for box in boxes), np.divide(*np.transpose(rows[-1])))
+    hits, counts = np.transpose(rows, (2, 0, 1))
+    show("mean", "", (hits / counts).mean(0))
+    show("pooled", "", hits.sum(0) / counts.sum(0))
+
+
+def show(room: int | str, objects: int | str, figures: np.ndarray) -> None:
+    print("{:<6}{:>9}{:>12.1f}{:>8.1f}{:>8.1f}{:>8.1f}".format(room, objects, *figures), flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 import trimesh
-from walkthroughs import joined_mesh, record_walk
+from meshing import joined_mesh
+from walkthroughs import record_walk
 
 from semantic_pose.furniture.classes import CLASSES
 from semantic_pose.furniture.library import load_library

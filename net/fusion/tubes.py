@@ -2,10 +2,12 @@
 
 Furniture stands still, so a detection is compared with the whole tube so far, not only with its last frame, and a
 tube goes on when the camera comes back. A view that shows a tube's place and detects nothing counts against it.
+A detection in all the views at once, the overview, has a say in each tube's class and score.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +21,8 @@ _LINK_OVERLAP = 0.2
 _SHORTEST_JOINED = 1.6
 # A mean over views runs below a single good view's score, and both meet the same threshold.
 _LIFT = 0.8
+_OVERVIEW_SHARE = 0.35
+_OVERVIEW_OVERLAP = 0.25
 _PROBES = np.stack(np.meshgrid(*[[-0.4, 0, 0.4]] * 3), -1).reshape(-1, 3)
 
 
@@ -63,11 +67,17 @@ class Tubes:
             tube.scores.setdefault(box.label, {}).setdefault(now, box.score or 0)
             if now not in tube.links:
                 tube.links[now] = box, ((box.score or 0) * (0.1 + view.sight(box))) ** 2
-            tube.box = _mean_box(tube)
+            tube.box = _mean_box(tube, _voted_label(tube))
 
     def objects(self, min_score: float, overview: Sequence[Box] | None = None) -> list[tuple[Box, int]]:
-        """By falling score, each with the index of the view that shows it best."""
-        judged = [(self._judged(tube), max(tube.links, key=lambda view: tube.links[view][1])) for tube in self._tubes]
+        """By falling score, each with the index of the view that shows it best.
+
+        `overview` is what was detected in all the views at once, by falling score, if the pipeline can do that.
+        """
+        judged = [
+            (self._judged(tube, overview), max(tube.links, key=lambda view: tube.links[view][1]))
+            for tube in self._tubes
+        ]
         kept: list[tuple[Box, int]] = []
         for box, view in sorted(judged, key=lambda pair: -(pair[0].score or 0)):
             if (box.score or 0) < min_score:
@@ -92,14 +102,28 @@ class Tubes:
             self._tubes.append(_Tube(box))
         return self._tubes[int(np.argmax(merits)) if any(merits) else -1]
 
-    def _judged(self, tube: _Tube) -> Box:
-        scores = np.zeros(len(self._views))
-        for index, (box, _) in tube.links.items():
-            # A view that names another class still agrees that something is there.
-            scores[index] = max(tube.scores[tube.box.label].get(index, 0), 0.6 * (box.score or 0))
-        weights = np.array([view.sight(tube.box) for view in self._views]) ** 2 + 0.05 * scores
-        score = 0.4 * (weights @ scores) / weights.sum() + 0.6 * np.sort(scores)[-2:].mean()
-        return replace(tube.box, score=float(score) ** _LIFT, extra={"views": len(tube.links)})
+    def _judged(self, tube: _Tube, overview: Sequence[Box] | None) -> Box:
+        sights = np.array([view.sight(tube.box) for view in self._views])
+        scores = {label: _views_score(tube, label, sights) for label in tube.scores}
+        if overview is not None:
+            overlapping = compress(overview, box_ious([tube.box], overview)[0] > _OVERVIEW_OVERLAP)
+            agreed = {box.label: box.score or 0 for box in reversed(list(overlapping))}
+            scores = {
+                label: (1 - _OVERVIEW_SHARE) * score + _OVERVIEW_SHARE * agreed.get(label, 0)
+                for label, score in scores.items()
+            }
+        label = max(scores, key=scores.__getitem__)
+        return replace(_mean_box(tube, label), score=scores[label], extra={"views": len(tube.links)})
+
+
+def _views_score(tube: _Tube, label: str, sights: np.ndarray) -> float:
+    """Between the two best views' score and the mean of all that show the place."""
+    scores = np.zeros(len(sights))
+    for index, (box, _) in tube.links.items():
+        # A view that names another class still agrees that something is there.
+        scores[index] = max(tube.scores[label].get(index, 0), 0.6 * (box.score or 0))
+    weights = sights**2 + 0.05 * scores
+    return float(0.4 * (weights @ scores) / weights.sum() + 0.6 * np.sort(scores)[-2:].mean()) ** _LIFT
 
 
 def _rival(box: Box, others: list[Box]) -> int | None:
@@ -122,12 +146,15 @@ def _joined(box: Box, part: Box) -> Box:
     return replace(box, center=vector(transform(box.world_from_box, (low + high) / 2)), size=vector(size))
 
 
-def _mean_box(tube: _Tube) -> Box:
+def _voted_label(tube: _Tube) -> str:
     votes = {
         label: sum(score * tube.links[view][1] ** 0.5 for view, score in by_view.items())
         for label, by_view in tube.scores.items()
     }
-    label = max(votes, key=votes.__getitem__)
+    return max(votes, key=votes.__getitem__)
+
+
+def _mean_box(tube: _Tube, label: str) -> Box:
     boxes = [box for box, _ in tube.links.values()]
     weights = np.array([weight * (1 if box.label == label else 0.3) for box, weight in tube.links.values()]) + 1e-12
     weights /= weights.sum()

@@ -52,9 +52,7 @@ def encode(frame: Frame, surface: Surface, world_from_camera: np.ndarray, wall_y
     sample = points[::3, ::3][valid[::3, ::3]]
     sample = sample[sample[:, 2] < 2, :2]
     low, high = np.percentile(sample, [0.05, 99.95], axis=0) if len(sample) else np.zeros((2, 2))
-    columns, rows = (
-        np.ceil(np.minimum(high - low + 2 * _MARGIN, 2 * RANGE) / CELL / SIZE_STEP).astype(int) * SIZE_STEP
-    )
+    columns, rows = np.ceil(np.minimum(high - low + 2 * _MARGIN, 2 * RANGE) / CELL / SIZE_STEP).astype(int) * SIZE_STEP
     # On whole output cells, so that the grids of several views line up.
     corner = np.round((low + high - np.array([columns, rows]) * CELL) / 2 / OUTPUT_CELL) * OUTPUT_CELL
     grid_from_world[:2, 3] = -corner

@@ -32,11 +32,11 @@ def view(room, yaw=0.0, x=0.0):
     return Frame(rasterise(room.vertices, room.faces, np.linalg.inv(pose), CAMERA, (60, 80))[0], CAMERA), pose
 
 
-def fused(room, sightings):
+def fused(room, sightings, overview=None):
     tubes = Tubes()
     for yaw, boxes in sightings:
         tubes.add(*view(room, yaw), boxes)
-    return [box for box, _ in tubes.objects(min(read_info(folder).min_score for folder in SHIPPED.values()))]
+    return [box for box, _ in tubes.objects(min(read_info(folder).min_score for folder in SHIPPED.values()), overview)]
 
 
 def test_a_tube_goes_on_after_looking_away_and_votes_on_class_and_front(room):
@@ -49,6 +49,14 @@ def test_a_tube_goes_on_after_looking_away_and_votes_on_class_and_front(room):
 def test_views_that_show_the_place_empty_outvote_one_sighting(room):
     assert len(fused(room, [(0, (TABLE,))] + [(3, ())] * 6)) == 1
     assert fused(room, [(0, (TABLE,))] + [(0, ())] * 6) == []
+
+
+def test_the_overview_settles_a_doubtful_class_and_a_doubtful_object(room):
+    table, desk = replace(TABLE, score=0.45), replace(TABLE, label="desk", score=0.5)
+    sightings = [(0, (desk, table))] * 3
+    assert [box.label for box in fused(room, sightings)] == ["desk"]
+    assert [box.label for box in fused(room, sightings, [TABLE])] == ["table"]
+    assert fused(room, sightings, []) == []
 
 
 def test_two_halves_of_a_long_table_are_joined(room):
@@ -92,6 +100,9 @@ class TableFinder:
     """Sees the table only in a levelled view that shows its top."""
 
     min_score = 0.3
+
+    def overview(self, wall_yaw):
+        return None
 
     def detect(self, frame, min_score, fast, world_from_camera):
         points = transform(world_from_camera, frame.intrinsics.unproject(frame.depth)[frame.depth > 0])

@@ -9,11 +9,13 @@ import pytest
 import semantic_pose
 from semantic_pose.net.colour.evidence import label_probabilities
 from semantic_pose.net.detector import load_detector
-from semantic_pose.net.metrics import score
+from semantic_pose.net.metrics import match_frame, score
 from semantic_pose.net.model import SHIPPED, WEIGHTS
+from semantic_pose.rgbd.box import upright_pose
 from semantic_pose.rgbd.dataset import Dataset
 from semantic_pose.rgbd.errors import InputError
 from semantic_pose.rgbd.levelling import level
+from semantic_pose.rgbd.overlap import box_ious
 from semantic_pose.sim.rooms.cameras import sample_camera
 from semantic_pose.sim.rooms.generate import generate_room
 from semantic_pose.sim.scan import prepare, scan
@@ -47,6 +49,32 @@ def test_the_default_model_finds_real_furniture(sample_data):
     figures = score([load_detector().detect(one.frame, 0.05) for one in frames], [one.truth for one in frames])
     assert figures["best_f1"] > 55
     assert figures["gravity_median_deg"] < 2
+
+
+@pytest.mark.parametrize("yaw", [np.pi / 2, 2.5, -2.0])
+def test_the_yaw_of_a_given_world_changes_nothing(yaw):
+    one = max(scans(), key=lambda one: len(one.truth.objects))
+    plain, turned = (
+        load_detector().detect(one.frame, least, True, upright_pose(turn) @ one.truth.world_from_camera).objects
+        for least, turn in ((0.5, 0), (0.45, yaw))
+    )
+    assert plain and box_ious(plain, [box.moved(upright_pose(-yaw)) for box in turned]).max(1).min() > 0.95
+
+
+def test_an_overview_finds_each_object_once_also_in_rooms_far_apart():
+    one, overview = max(scans(), key=lambda one: len(one.truth.objects)), load_detector().overview(0)
+    assert overview.boxes(0.5) == []
+    for _ in range(2):
+        overview.add(one.frame, one.truth.world_from_camera)
+    alone = overview.boxes(0.5)
+    assert sum(match.true is not None for match in match_frame(alone, one.truth.objects, 0.25)) >= len(alone) / 2 > 0
+    shifts = [upright_pose(0, (x, y, 0)) for x, y in ((0, 0), (10.5, 0), (2000, -3000))]
+    for shift in shifts[1:]:
+        overview.add(one.frame, shift @ one.truth.world_from_camera)
+    found = overview.boxes(0.3)
+    copies = [box.moved(shift) for box in alone for shift in shifts]
+    alike = np.equal.outer([box.label for box in copies], [box.label for box in found])
+    assert (((box_ious(copies, found) > 0.6) & alike).sum(1) == 1).all()
 
 
 def test_the_floor_of_simulated_frames_is_found():

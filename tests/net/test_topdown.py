@@ -16,8 +16,9 @@ torch = pytest.importorskip("torch")
 
 from semantic_pose.net.runtime import open_network  # noqa: E402
 from semantic_pose.net.topdown import coding  # noqa: E402
-from semantic_pose.net.topdown.grid import CHANNELS, SLICES, encode, mirrored  # noqa: E402
+from semantic_pose.net.topdown.grid import CELL, CHANNELS, NORMALS, SLICES, encode, mirrored  # noqa: E402
 from semantic_pose.net.topdown.loss import detection_loss  # noqa: E402
+from semantic_pose.net.topdown.mosaic import Patch, extent, joined  # noqa: E402
 from semantic_pose.net.topdown.network import TopDownNetwork  # noqa: E402
 from semantic_pose.net.topdown.pseudo import label_frame  # noqa: E402
 from semantic_pose.net.topdown.targets import WINDOW, Example, class_image, random_window  # noqa: E402
@@ -77,7 +78,7 @@ def test_targets_loss_and_decoding_agree_on_a_box(yaw):
     example = Example(np.zeros((WINDOW, WINDOW, CHANNELS), np.int8), box, maps, maps.astype(bool))
     plain, mirror = (random_window(example, np.random.default_rng(seed)) for seed in (0, 2))
     logits, codes = perfect_outputs(plain)
-    found = coding.find_candidates(logits, codes)
+    found = coding.find_candidates(logits, codes, 400)
     assert found.boxes[:, :6] == pytest.approx(box[:, :6], abs=1e-3)
     assert wrap(found.boxes[0, 6] - yaw) == pytest.approx(0, abs=3e-3)
     assert found.scores.argmax() == 1
@@ -128,3 +129,19 @@ def test_holes_fall_left_of_near_objects_and_filling_closes_them():
     filled = filled_in(holed, np.random.default_rng(0))
     assert filled.min() > 0.98 and filled.max() < 3.02
     assert np.median(abs(filled - depth)) < 0.015
+
+
+def test_joined_views_keep_the_most_that_was_seen_and_far_noise_gives_way():
+    near, far = np.zeros((2, 8, 8, CHANNELS), np.int8)
+    near[0, 0, [3, SLICES, NORMALS]] = 100, -64, -90
+    far[0, 0, [4, SLICES + 1, NORMALS]] = 80, 127, 20
+    far[5, 5, 3] = 70
+    corner = np.array([-16, 40])
+
+    def seen_from(metres):
+        patches = [Patch(near, corner, corner + 24.0), Patch(far, corner, corner - [metres / CELL, 0])]
+        return joined(patches, *extent(patches))
+
+    channels = [3, 4, SLICES, SLICES + 1, NORMALS]
+    assert seen_from(2)[0, 0, channels].tolist() == [100, 80, -64, 127, -90]
+    assert seen_from(6)[0, 0, channels].tolist() == [100, 0, -64, 0, -90] and seen_from(6)[5, 5, 3] == 70
