@@ -10,7 +10,6 @@ from ..sim.recipe import Recipe
 from ..sim.rooms.cameras import sample_camera
 from ..sim.rooms.generate import generate_room
 from ..sim.rooms.settings import RoomSettings
-from ..sim.rooms.shell import SHELL_LABELS
 from ..sim.world import Thing, World
 from .cluster import open_mapper
 from .sources import Sources
@@ -27,7 +26,7 @@ def make_room(
     rng = np.random.default_rng(seed)
     room = generate_room(rng, settings, sources.open(), keep)
     pose = sample_camera(room, rng, camera_height)
-    kept = [thing for thing in keep if thing.label not in SHELL_LABELS]
+    kept = [thing for thing in keep if thing in room.world.things]
     new = tuple(thing for thing in room.world.things if thing not in kept)
     x0, y0, x1, y1 = room.plan.room.bounds
     return World(new, room.world.light), room.kind, (x1 - x0) * (y1 - y0), pose, [thing.name for thing in kept]

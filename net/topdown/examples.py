@@ -105,7 +105,8 @@ def _joined_example(
 ) -> Example:
     stretch = _random_stretch(views[0][1], views[0][0].truth.world_from_camera, _SPREAD, rng)
     stretch = upright_pose(rng.integers(4) * np.pi / 2) @ stretch
-    patches, columns, boxes, judged = [], [], {}, {}
+    patches, columns, boxes = [], [], {}
+    judged: dict[int, bool] = {}
     for labelled, surface in views:
         drift = upright_pose(0, vector(rng.normal(0, _DRIFT, 3)))
         pose = drift @ stretch @ labelled.truth.world_from_camera

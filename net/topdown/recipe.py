@@ -40,14 +40,15 @@ class TopDownRecipe(Recipe):
     def __init__(self, settings: TrainSettings, seed: Sequence[int], workers: int, device: torch.device) -> None:
         super().__init__(settings)
         self.start = None if settings.start is None else model_folder(settings.start)
-        options = OPTIONS | settings.options
+        options, min_score = OPTIONS | settings.options, _MIN_SCORE
         if self.start:
             started = read_info(self.start)
             if started.pipeline != "topdown":
                 raise InputError(f"{self.start}: a model of the {started.pipeline} pipeline cannot start this recipe")
             options |= {"learning_rate": _FINE_TUNING_RATE} | started.options | settings.options
+            min_score = started.min_score
         self.learning_rate = options.pop("learning_rate")
-        self.info = ModelInfo("topdown", settings.classes, _MIN_SCORE, options)
+        self.info = ModelInfo("topdown", settings.classes, min_score, options)
         self.batch_size = 16 if device.type == "cpu" else 64
         self.rng = np.random.default_rng(seed)
         stream = in_workers(partial(simulated_examples, settings), seed, workers)

@@ -14,6 +14,7 @@ from semantic_pose.sim.sensors import make_sensor
 
 torch = pytest.importorskip("torch")
 
+from semantic_pose.net.model import SHIPPED, read_info  # noqa: E402
 from semantic_pose.net.runtime import open_network  # noqa: E402
 from semantic_pose.net.topdown import coding  # noqa: E402
 from semantic_pose.net.topdown.grid import CELL, CHANNELS, NORMALS, SLICES, encode, mirrored  # noqa: E402
@@ -21,9 +22,11 @@ from semantic_pose.net.topdown.loss import detection_loss  # noqa: E402
 from semantic_pose.net.topdown.mosaic import Patch, extent, joined  # noqa: E402
 from semantic_pose.net.topdown.network import TopDownNetwork  # noqa: E402
 from semantic_pose.net.topdown.pseudo import label_frame  # noqa: E402
+from semantic_pose.net.topdown.recipe import TopDownRecipe  # noqa: E402
 from semantic_pose.net.topdown.targets import WINDOW, Example, class_image, random_window  # noqa: E402
 from semantic_pose.net.training.damage import filled_in, with_holes  # noqa: E402
 from semantic_pose.net.training.export import as_function, export_network, read_weights  # noqa: E402
+from semantic_pose.net.training.settings import TrainSettings  # noqa: E402
 
 
 def bedroom(factor=0.5):
@@ -145,3 +148,8 @@ def test_joined_views_keep_the_most_that_was_seen_and_far_noise_gives_way():
     channels = [3, 4, SLICES, SLICES + 1, NORMALS]
     assert seen_from(2)[0, 0, channels].tolist() == [100, 80, -64, 127, -90]
     assert seen_from(6)[0, 0, channels].tolist() == [100, 0, -64, 0, -90] and seen_from(6)[5, 5, 3] == 70
+
+
+def test_a_fine_tuned_model_keeps_the_threshold_of_its_start():
+    recipe = TopDownRecipe(TrainSettings(start="default"), [0], 0, torch.device("cpu"))
+    assert recipe.info.min_score == read_info(SHIPPED["default"]).min_score
