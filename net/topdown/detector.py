@@ -1,5 +1,6 @@
 """Detection with the top-down network."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,9 +18,12 @@ from ..model import NETWORK_FILE, ModelInfo
 from ..rectangles import projected_rectangles, rectangle_ious
 from ..runtime import Network, open_network
 from .coding import Candidates
-from .grid import Grid, encode
+from .grid import encode
 from .overview import TopDownOverview
 from .proposals import propose, scored_boxes
+
+# world_from_camera, world_from_grid, and the candidates in the grid.
+_Found = tuple[np.ndarray, np.ndarray, Candidates]
 
 
 class TopDownDetector(Detector):
@@ -27,6 +31,7 @@ class TopDownDetector(Detector):
         super().__init__(info)
         self.network = network
         self.uses_color = info.options["colour"]
+        self._last: tuple[weakref.ref[Frame], _Found] | None = None
 
     def detect(
         self,
@@ -35,9 +40,10 @@ class TopDownDetector(Detector):
         fast: bool = False,
         world_from_camera: np.ndarray | None = None,
     ) -> Result:
-        world_from_camera, grid, found = self._candidates(frame, fast, world_from_camera)
+        as_for_rectangles = not fast and world_from_camera is None
+        world_from_camera, world_from_grid, found = answer = self._candidates(frame, fast, world_from_camera)
+        self._last = (weakref.ref(frame), answer) if as_for_rectangles else None
         boxes = scored_boxes(found, self.classes, self.min_score if min_score is None else min_score)
-        world_from_grid = inverse(grid.grid_from_world)
         return Result(world_from_camera, tuple(box.moved(world_from_grid) for box in boxes))
 
     def overview(self, wall_yaw: float) -> Overview:
@@ -46,8 +52,9 @@ class TopDownDetector(Detector):
     def answer_rectangles(self, frame: Frame, rectangles: np.ndarray) -> tuple[np.ndarray, Sequence[Box | None]]:
         from ..fit.scene import fit_scene
 
-        world_from_camera, grid, found = self._candidates(frame, False, None)
-        world_from_grid = inverse(grid.grid_from_world)
+        # Evaluation asks this of the frame that it has just had detected.
+        known = self._last[1] if self._last and self._last[0]() is frame else None
+        world_from_camera, world_from_grid, found = known or self._candidates(frame, False, None)
         boxes = [
             as_box(row, self.classes[scores.argmax()], float(scores.max())).moved(world_from_grid)
             for row, scores in zip(found.boxes, found.scores, strict=True)
@@ -58,9 +65,7 @@ class TopDownDetector(Detector):
         fitted = fit_scene(frame, Result(world_from_camera, tuple(boxes[index] for index in chosen))).objects or ()
         return world_from_camera, [None if index is None else fitted[chosen.index(index)] for index in choices]
 
-    def _candidates(
-        self, frame: Frame, fast: bool, world_from_camera: np.ndarray | None
-    ) -> tuple[np.ndarray, Grid, Candidates]:
+    def _candidates(self, frame: Frame, fast: bool, world_from_camera: np.ndarray | None) -> _Found:
         surface = sample_surface(frame)
         if world_from_camera is None:
             world_from_camera = level_surface(surface, frame.gravity).world_from_camera
@@ -72,7 +77,7 @@ class TopDownDetector(Detector):
             )
             seen = pooled(probabilities, grid.points, grid.valid, found.boxes)
             found = replace(found, scores=rescored(found.scores, seen, probabilities))
-        return world_from_camera, grid, found
+        return world_from_camera, inverse(grid.grid_from_world), found
 
 
 def load(folder: Path, info: ModelInfo) -> Detector:

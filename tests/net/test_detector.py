@@ -9,6 +9,7 @@ import pytest
 import semantic_pose
 from semantic_pose.net.colour.evidence import label_probabilities
 from semantic_pose.net.detector import load_detector
+from semantic_pose.net.evaluation.true_boxes import answer_true_boxes
 from semantic_pose.net.metrics import match_frame, score
 from semantic_pose.net.model import SHIPPED, WEIGHTS
 from semantic_pose.rgbd.box import upright_pose
@@ -75,6 +76,15 @@ def test_an_overview_finds_each_object_once_also_in_rooms_far_apart():
     copies = [box.moved(shift) for box in alone for shift in shifts]
     alike = np.equal.outer([box.label for box in copies], [box.label for box in found])
     assert (((box_ious(copies, found) > 0.6) & alike).sum(1) == 1).all()
+
+
+def test_rectangles_get_the_same_answers_whatever_was_detected_before():
+    first, second = sorted(scans(), key=lambda one: len(one.truth.objects))[-2:]
+    detector, answers = load_detector(), []
+    for frame, fast in ((first.frame, False), (second.frame, True), (second.frame, False)):
+        detector.detect(frame, fast=fast)
+        answers.append(answer_true_boxes(detector, second.frame, second.truth))
+    assert answers[0] and answers[0] == answers[1] == answers[2]
 
 
 def test_the_floor_of_simulated_frames_is_found():
