@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from math import ceil
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -28,6 +30,7 @@ _FILLED_SHARE = 0.5
 # Where anything stands anywhere, only its shape tells a toilet from a chair. Empty rooms teach the look-alikes.
 _KIND_SHARES = {"any": 0.8, "mix": 0.15, "empty": 0.05}
 _OWN_CLASS_SHARE = 0.6
+_MOST_AT_ONCE = 64
 
 
 def room_settings(settings: TrainSettings) -> RoomSettings:
@@ -107,8 +110,10 @@ class Replay(Generic[Item]):
         """`count` items to use, and `spare` more to choose among."""
         # While the store is small, items are not reused, or the first ones would be seen far too often.
         self.owed += count / min(self.reuse, 1 + len(self.items) / 150)
-        while self.owed > 0:
-            self.owed -= 1
-            self.items.append(next(self.stream))
+        if self.owed > 0:
+            # Items made one by one between steps end up all over the heap, and pin ten times their size.
+            made = ceil(max(self.owed, min(len(self.items) / 8, _MOST_AT_ONCE)))
+            self.items += islice(self.stream, made)
+            self.owed -= made
         del self.items[: -self.capacity]
         return [self.items[index] for index in self.rng.integers(max(len(self.items), 1), size=count + spare)]
