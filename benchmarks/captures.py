@@ -7,7 +7,6 @@ import argparse
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from features.table import COMMAND
 from meshing import joined_mesh
 from walkthroughs import record_walk
 
@@ -53,7 +53,7 @@ def main() -> None:
         root = Path(name)
 
         def detect(path: Path, *options: str) -> None:
-            start = [sys.executable, "-c", "from semantic_pose.cli.main import run; run()", "detect", str(path)]
+            start = [*COMMAND, "detect", str(path)]
             rest = ["--out", str(root / "out"), "--overwrite", "--model", model, *options]
             subprocess.run(start + rest, check=True, stdout=subprocess.DEVNULL)
 

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from features.table import COMMAND
+
 import semantic_pose
 from semantic_pose.net.detector import load_detector
 from semantic_pose.rgbd.dataset import Dataset
@@ -32,7 +34,7 @@ def measure(title: str, work: Callable[[Frame], object], frames: list[Frame]) ->
 
 def command_ms(path: Path, out: Path) -> float:
     start = time.perf_counter()
-    command = [sys.executable, "-c", "from semantic_pose.cli.main import run; run()", "detect", str(path)]
+    command = [*COMMAND, "detect", str(path)]
     subprocess.run([*command, "--out", str(out), "--overwrite"], check=True, stdout=subprocess.DEVNULL)
     return 1000 * (time.perf_counter() - start)
 

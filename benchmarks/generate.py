@@ -5,7 +5,6 @@ python benchmarks/generate.py --frames 5000 --workers 1
 """
 
 import argparse
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,8 +13,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
+from features.table import COMMAND
 
-COMMAND = (sys.executable, "-c", "from semantic_pose.cli.main import run; run()", "generate", "--seed", "1")
+GENERATE = (*COMMAND, "generate", "--seed", "1")
 
 
 def run(frames: int, workers: int) -> str:
@@ -23,7 +23,7 @@ def run(frames: int, workers: int) -> str:
     with TemporaryDirectory() as folder:
         start = time.perf_counter()
         options = ("--frames", str(frames), "--workers", str(workers), "--out", folder)
-        process = psutil.Popen([*COMMAND, *options], stdout=DEVNULL, stderr=DEVNULL)
+        process = psutil.Popen([*GENERATE, *options], stdout=DEVNULL, stderr=DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children()]

@@ -21,7 +21,7 @@ from semantic_pose.rgbd.levelling import level
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dataset", type=Path, nargs="?", default=Path(__file__).parents[2] / "shared/data/nyu/dev")
+    parser.add_argument("dataset", type=Path)
     parser.add_argument("--model", help="a model of the paper recipe")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth frame")
     args = parser.parse_args()

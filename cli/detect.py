@@ -47,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from ..jobs.cluster import open_mapper
+    from ..jobs.compiling import counting_kernels
     from ..net.batch import Settings, run_batch
     from ..net.outputs import plan_jobs, refuse_existing
     from ..scene.blend import require_blend, write_blend
@@ -69,9 +70,14 @@ def run(args: argparse.Namespace) -> int:
     total = sum(len(job.stems) + bool(job.room) for job in jobs)
     shown: list[Outcome] = []
     announced = None
-    with open_mapper(args.workers, args.scheduler) as mapper:
-        outcomes = run_batch(jobs, options, settings, mapper)
-        for outcome in tqdm(outcomes, total=total, unit="frame", leave=False, disable=None if total > 1 else True):
+    with (
+        open_mapper(args.workers, args.scheduler) as mapper,
+        tqdm(total=total, unit="frame", leave=False, disable=None) as bar,
+        counting_kernels(lambda number: bar.set_description(f"First use: compiling step {number}")),
+    ):
+        for outcome in run_batch(jobs, options, settings, mapper):
+            bar.set_description(refresh=False)
+            bar.update()
             if outcome.error is not None:
                 if outcome.error not in failures:
                     failures[outcome.error] = None
@@ -92,6 +98,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _library(args: argparse.Namespace) -> "Library | None":
     if not args.furniture:
+        if args.with_builtin:
+            raise InputError("--with-builtin: needs --furniture")
         return None
     from ..furniture.library import load_library
 

@@ -6,6 +6,7 @@ examples:
 """
 
 import argparse
+import json
 from pathlib import Path
 
 from ..furniture.classes import CLASSES
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", type=Path, help="a data set folder")
     parser.add_argument("--format", required=True, choices=("coco", "bop", "sunrgbd"))
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     sun = parser.add_argument_group("sunrgbd")
     sun.add_argument("--val-share", type=float, default=0.1, metavar="S", help="of the rooms (default %(default)s)")
     sun.add_argument("--points", type=int, default=50_000, metavar="N", help="most in a cloud (default %(default)s)")
@@ -39,5 +41,6 @@ def run(args: argparse.Namespace) -> int:
             from ..rgbd.exports.sunrgbd import export_sunrgbd
 
             export_sunrgbd(dataset, args.out, args.val_share, args.points, progress)
-    print(f"{args.out}: {len(dataset)} frames as {args.format}")
+    summary = {"out": str(args.out), "frames": len(dataset), "layout": args.format}
+    print(json.dumps(summary) if args.json else "{out}: {frames} frames as {layout}".format(**summary))
     return 0

@@ -7,6 +7,7 @@ examples:
 """
 
 import argparse
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--furniture", type=Path, action="append", default=[], metavar="DIR", help="meshes by class; may be repeated")
     add("--split", choices=("train", "test"), default=Recipe.split, help="of those folders" + _DEFAULT)
     add("--builtin-share", type=float, default=Recipe.builtin_share, metavar="S", help="beside them" + _DEFAULT)
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -83,7 +85,8 @@ def run(args: argparse.Namespace) -> int:
         workers = max(min(usable_cores(), args.frames // _FRAMES_PER_WORKER), 1)
     with open_mapper(workers, args.scheduler) as mapper, progress_bar("frame") as progress:
         made = generate_dataset(args.out, args.frames, recipe, mapper, progress)
-    print(f"{args.out}: {len(frame_names(args.out))} frames, {made} of them new")
+    summary = {"out": str(args.out), "frames": len(frame_names(args.out)), "new": made}
+    print(json.dumps(summary) if args.json else "{out}: {frames} frames, {new} of them new".format(**summary))
     return 0
 
 

@@ -16,34 +16,22 @@ import traceback
 from pathlib import Path
 from typing import Any, TextIO
 
-from numba.core import event
-
 from ..rgbd.errors import InputError
+from .compiling import counting_kernels
 from .parcel import pack, unpack
 
 
-class Replies(event.Listener):
-    """The way back to Blender. It also listens to numba, whose first compilation would look like a hang."""
+class Replies:
+    """The way back to Blender."""
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
-        self.nesting = 0
-        self.kernels = 0
 
     def send(self, **reply: Any) -> None:
         print(json.dumps(reply), file=self.stream, flush=True)
 
     def progress(self, done: int, total: int) -> None:
         self.send(progress=done / max(total, 1))
-
-    def on_start(self, _event: event.Event) -> None:
-        self.nesting += 1
-        if self.nesting == 1:
-            self.kernels += 1
-            self.send(compiling=self.kernels)
-
-    def on_end(self, _event: event.Event) -> None:
-        self.nesting -= 1
 
 
 def main() -> None:
@@ -54,11 +42,11 @@ def main() -> None:
     replies = Replies(os.fdopen(os.dup(1), "w"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    event.register("numba:compile", replies)
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests, folder), daemon=True).start()
-    while True:
-        replies.send(**_answer(json.loads(requests.get())["task"], folder / "parcel.npz", replies))
+    with counting_kernels(lambda number: replies.send(compiling=number)):
+        while True:
+            replies.send(**_answer(json.loads(requests.get())["task"], folder / "parcel.npz", replies))
 
 
 def _answer(task: str, parcel: Path, replies: Replies) -> dict[str, Any]:

@@ -25,7 +25,7 @@ def fuse_objects(
     library: Library | None,
 ) -> tuple[Box, ...]:
     """No frame is kept: unless `fast`, each object's best view is asked for again, by its number, to fit a model."""
-    tubes, overview, numbers = Tubes(), detector.overview(wall_yaw), []
+    tubes, overview, numbers = Tubes(detector.min_score), detector.overview(wall_yaw), []
     for number, (frame, pose) in views:
         numbers.append(number)
         tubes.add(frame, pose, detector.detect(frame, WEAKEST_LINKED, fast, pose).objects or ())

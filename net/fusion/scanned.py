@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from ...furniture.library import Library
 from ...rgbd.box import Vector
-from ...rgbd.frame import Frame, Intrinsics, transform
+from ...rgbd.frame import Frame, Intrinsics, inverse, transform
 from ...rgbd.readers.limits import RefusalError, blaming
 from ...rgbd.readers.scans import check_extent
 from ...rgbd.result import Result
@@ -58,7 +58,7 @@ def detect_scanned(
     cloud.add(points, None if colors is None else colors[sources])
 
     def view(index: int) -> View:
-        return Frame(render(np.linalg.inv(poses[index]) @ world_from_scan, _CAMERA, _SHAPE), _CAMERA), poses[index]
+        return Frame(render(inverse(poses[index]) @ world_from_scan, _CAMERA, _SHAPE), _CAMERA), poses[index]
 
     def views() -> Iterator[tuple[int, View]]:
         for index in range(len(poses)):

@@ -21,6 +21,9 @@ _LINK_OVERLAP = 0.2
 _SHORTEST_JOINED = 1.6
 # A mean over views runs below a single good view's score, and both meet the same threshold.
 _LIFT = 0.8
+# Scores are averaged on a scale with this threshold. At one of 0.94, a single miss would sink any object.
+_THRESHOLD = 0.48
+_SCALE = 0, _THRESHOLD, 1
 _OVERVIEW_SHARE = 0.35
 _OVERVIEW_OVERLAP = 0.25
 _PROBES = np.stack(np.meshgrid(*[[-0.4, 0, 0.4]] * 3), -1).reshape(-1, 3)
@@ -53,7 +56,10 @@ class _Tube:
 
 
 class Tubes:
-    def __init__(self) -> None:
+    """`threshold` is the detector's own. Scores that go in and come out are on the detector's scale."""
+
+    def __init__(self, threshold: float = _THRESHOLD) -> None:
+        self._scale = 0, threshold, 1
         self._views: list[_View] = []
         self._tubes: list[_Tube] = []
 
@@ -62,7 +68,7 @@ class Tubes:
         view = _View(thumbnail(frame), inverse(world_from_camera))
         now = len(self._views)
         self._views.append(view)
-        for box in boxes:
+        for box in (_rescaled(box, self._scale, _SCALE) for box in boxes):
             tube = self._tube_for(box)
             tube.scores.setdefault(box.label, {}).setdefault(now, box.score or 0)
             if now not in tube.links:
@@ -74,8 +80,12 @@ class Tubes:
 
         `overview` is what was detected in all the views at once, by falling score, if the pipeline can do that.
         """
+        overview = overview and [_rescaled(box, self._scale, _SCALE) for box in overview]
         judged = [
-            (self._judged(tube, overview), max(tube.links, key=lambda view: tube.links[view][1]))
+            (
+                _rescaled(self._judged(tube, overview), _SCALE, self._scale),
+                max(tube.links, key=lambda view: tube.links[view][1]),
+            )
             for tube in self._tubes
         ]
         kept: list[tuple[Box, int]] = []
@@ -116,6 +126,10 @@ class Tubes:
         return replace(_mean_box(tube, label), score=scores[label], extra={"views": len(tube.links)})
 
 
+def _rescaled(box: Box, old: Sequence[float], new: Sequence[float]) -> Box:
+    return replace(box, score=float(np.interp(box.score or 0, old, new)))
+
+
 def _views_score(tube: _Tube, label: str, sights: np.ndarray) -> float:
     """Between the two best views' score and the mean of all that show the place."""
     scores = np.zeros(len(sights))
@@ -137,7 +151,7 @@ def _rival(box: Box, others: list[Box]) -> int | None:
 
 def _joined(box: Box, part: Box) -> Box:
     """A long table that no view shows whole is detected as two halves. Anything else leaves `box` as it is."""
-    corners = transform(np.linalg.inv(box.world_from_box), np.vstack([box.corners(), part.corners()]))
+    corners = transform(inverse(box.world_from_box), np.vstack([box.corners(), part.corners()]))
     low, high = corners.min(axis=0), corners.max(axis=0)
     size = high - low
     end_to_end = np.prod(size) < 1.1 * (np.prod(box.size) + np.prod(part.size))

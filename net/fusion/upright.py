@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...rgbd.box import nearest_square, upright_pose
-from ...rgbd.frame import transform
+from ...rgbd.frame import inverse, transform
 from ...rgbd.levelling import Surface
 from .cloud import one_in_each_voxel
 from .walk import level_camera, level_pooled
@@ -36,7 +36,7 @@ def level_scan(points: np.ndarray, gravity: np.ndarray | None, align_walls: bool
     yaw = np.arctan2(y, x)
     if align_walls:
         yaw = nearest_square(wall_yaw, yaw)
-    return np.linalg.inv(upright_pose(yaw, (*world_from_scan[:2, 3], 0))) @ world_from_scan, float(wall_yaw - yaw)
+    return inverse(upright_pose(yaw, (*world_from_scan[:2, 3], 0))) @ world_from_scan, float(wall_yaw - yaw)
 
 
 def _surface(points: np.ndarray) -> Surface:

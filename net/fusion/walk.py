@@ -6,7 +6,7 @@ import numpy as np
 
 from ...rgbd.box import nearest_square, upright_pose
 from ...rgbd.errors import InputError
-from ...rgbd.frame import transform
+from ...rgbd.frame import inverse, transform
 from ...rgbd.levelling import Surface, find_up, level_surface, rotation_from_up, sample_surface
 from ...rgbd.readers.capture import Capture
 from ...rgbd.readers.poses import Pose
@@ -81,7 +81,7 @@ def level_walk(capture: Capture, align_walls: bool = False) -> Walk:
     yaw = np.arctan2(first[1, 2], first[0, 2]) - np.pi / 2
     if align_walls:
         yaw = nearest_square(wall_yaw, yaw)
-    world_from_capture = np.linalg.inv(upright_pose(yaw, (*first[:2, 3], 0))) @ world_from_capture
+    world_from_capture = inverse(upright_pose(yaw, (*first[:2, 3], 0))) @ world_from_capture
     moved = [None if pose is None else world_from_capture @ pose for pose in capture.poses]
     return Walk(moved, keys, world_from_capture, float(wall_yaw - yaw))
 

@@ -43,8 +43,6 @@ class TopDownRecipe(Recipe):
         options, min_score = OPTIONS | settings.options, _MIN_SCORE
         if self.start:
             started = read_info(self.start)
-            if started.pipeline != "topdown":
-                raise InputError(f"{self.start}: a model of the {started.pipeline} pipeline cannot start this recipe")
             options |= {"learning_rate": _FINE_TUNING_RATE} | started.options | settings.options
             min_score = started.min_score
         self.learning_rate = options.pop("learning_rate")
@@ -55,6 +53,21 @@ class TopDownRecipe(Recipe):
         self.simulated = Replay(stream, 4 if device.type == "cpu" else 8, 4000, self.rng)
         self.frames_with = np.ones(len(settings.classes))
         self.real: Replay[Example] | None = None
+
+    @staticmethod
+    def check(settings: TrainSettings) -> None:
+        options = OPTIONS | settings.options
+        if not 16 <= options["width"] <= 256:
+            raise InputError(f"--option width={options['width']}: must be from 16 to 256")
+        if not 0 < options["learning_rate"] < 1:
+            raise InputError(f"--option learning_rate={options['learning_rate']}: must be between 0 and 1")
+        if settings.start is None:
+            return
+        started = read_info(model_folder(settings.start))
+        if started.pipeline != "topdown":
+            raise InputError(f"{settings.start}: a model of the {started.pipeline} pipeline cannot start this recipe")
+        if settings.options.get("width", width := started.options["width"]) != width:
+            raise InputError(f"{settings.start}: has width={width}, which a run that starts from it cannot change")
 
     def build(self) -> nn.Module:
         network = TopDownNetwork(len(self.settings.classes), self.info.options["width"])

@@ -104,13 +104,9 @@ def depth_folder_of(folder: Path) -> Path | None:
 
 
 def find_captures(path: Path, nesting: int = 0) -> list[Path]:
-    """The path itself if it is a file or a capture's folder, and the captures below it."""
-    if not path.is_dir():
+    """The path itself if it is a file or one capture's folder, and otherwise the captures below it."""
+    if not path.is_dir() or depth_folder_of(path):
         return [path]
-    if depth_folder_of(path):
-        # Its other folders hold its own pictures and labels, which can be 16-bit too.
-        inner = [entry for entry in listing(path) if not DEPTH_FOLDER.fullmatch(entry.name)]
-        return [path, *(entry for entry in inner if (entry / "depth").is_dir() and depth_files(entry / "depth"))]
     entries = listing(path)
     found = [entry for entry in entries if entry.suffix.lower() in RECORDING_SUFFIXES]
     loose = depth_files(path)

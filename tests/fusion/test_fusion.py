@@ -10,7 +10,6 @@ from semantic_pose.net.fusion.scanned import detect_scanned
 from semantic_pose.net.fusion.splats import splat
 from semantic_pose.net.fusion.tubes import Tubes
 from semantic_pose.net.fusion.walk import MAX_KEY_FRAMES, key_frames
-from semantic_pose.net.model import SHIPPED, read_info
 from semantic_pose.rgbd.box import Box, upright_pose
 from semantic_pose.rgbd.frame import Frame, Intrinsics, transform
 from semantic_pose.rgbd.result import Result
@@ -36,7 +35,7 @@ def fused(room, sightings, overview=None):
     tubes = Tubes()
     for yaw, boxes in sightings:
         tubes.add(*view(room, yaw), boxes)
-    return [box for box, _ in tubes.objects(min(read_info(folder).min_score for folder in SHIPPED.values()), overview)]
+    return [box for box, _ in tubes.objects(0.42, overview)]
 
 
 def test_a_tube_goes_on_after_looking_away_and_votes_on_class_and_front(room):
@@ -57,6 +56,14 @@ def test_the_overview_settles_a_doubtful_class_and_a_doubtful_object(room):
     assert [box.label for box in fused(room, sightings)] == ["desk"]
     assert [box.label for box in fused(room, sightings, [TABLE])] == ["table"]
     assert fused(room, sightings, []) == []
+
+
+def test_a_model_with_a_high_threshold_keeps_an_object_that_one_view_missed(room):
+    tubes = Tubes(0.94)
+    for boxes in [(replace(TABLE, score=0.99),)] * 3 + [()]:
+        tubes.add(*view(room), boxes)
+    [(box, _)] = tubes.objects(0.94)
+    assert 0.94 < box.score < 0.99
 
 
 def test_two_halves_of_a_long_table_are_joined(room):

@@ -31,8 +31,8 @@ def test_an_npz_with_its_own_picture(tmp_path, view, name, expected):
     assert (open_capture(tmp_path / "a.npz")[0].color == expected).all()
 
 
-def test_a_capture_inside_another_is_found_but_its_label_images_are_not(tmp_path, view, save):
-    for folder in ("depth", "highres_depth", "label-filt", "second/depth"):
+def test_a_capture_below_loose_depth_files_is_found_too(tmp_path, view, save):
+    for folder in (".", "second/depth", "second/label-filt"):
         save(tmp_path / folder / "0.png", view.mm)
     assert find_captures(tmp_path) == [tmp_path, tmp_path / "second"]
 
