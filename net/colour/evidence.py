@@ -15,7 +15,7 @@ from .image import encode_color
 FOLDER = WEIGHTS / "colour"
 LABELS_FILE = "labels.json"
 _SAMPLED = (64, 84)
-_COLOUR_WEIGHT, _CLASS_DOUBT, _FLOOR = 0.45, 0.1, 0.02
+_COLOUR_WEIGHT, _FLOOR = 0.4, 0.02
 
 
 @cache
@@ -63,8 +63,6 @@ def rescored(scores: np.ndarray, seen: np.ndarray, probabilities: np.ndarray) ->
 
     A dark or blank picture, or a class that the colour network does not know, leaves depth to decide.
     """
-    # Depth is surer that something is there than of what it is.
-    eased = (1 - _CLASS_DOUBT) * scores + _CLASS_DOUBT * scores.max(1, keepdims=True)
-    fused = np.minimum(eased ** (1 - _COLOUR_WEIGHT) * (seen[:, 1:] + _FLOOR) ** _COLOUR_WEIGHT, 1)
+    fused = np.minimum(scores ** (1 - _COLOUR_WEIGHT) * (seen[:, 1:] + _FLOOR) ** _COLOUR_WEIGHT, 1)
     blank = probabilities[..., 0].mean()
     return np.where(np.isnan(probabilities[0, 0, 1:]), scores, (1 - blank) * fused + blank * scores)
