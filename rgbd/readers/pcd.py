@@ -39,6 +39,8 @@ def parse_pcd(stream: IO[bytes]) -> Cloud:
         raise RefusalError(f"has {height * width:,} points, and between 1 and {MAX_POINTS:,} are read")
     names = header["FIELDS"]
     counts = header.get("COUNT", ["1"] * len(names))
+    if not {kind.upper() for kind in header["TYPE"]} <= {"F", "I", "U"}:
+        raise RefusalError("its header has a TYPE other than F, I or U")
     # Padding fields are all named "_", so fields go by position.
     kinds = zip(header["TYPE"], header["SIZE"], counts, strict=True)
     record = np.dtype([("", f"<{kind.lower()}{int(size)}", (int(count),)) for kind, size, count in kinds])

@@ -179,3 +179,10 @@ def test_a_scan_in_map_coordinates_is_refused_and_not_rounded(tmp_path, save):
     text = "v 500000 5400000 0\nv 500004.1 5400000 0\nv 500000 5400003.2 2\nf 1 2 3\n"
     with pytest.raises(InputError, match=r"a\.obj: it lies 5,400 km from its origin"):
         read_scan(save(tmp_path / "a.obj", text))
+
+
+@pytest.mark.parametrize("kind", ["1U", "S", "F4,F"])
+def test_a_pcd_header_cannot_name_other_number_types(tmp_path, save, kind):
+    header = f"FIELDS x y z\nSIZE 4 4 4\nTYPE F F {kind}\nWIDTH 2\nHEIGHT 2\nDATA binary\n"
+    with pytest.raises(InputError, match="TYPE other than"):
+        open_capture(save(tmp_path / "a.pcd", header.encode() + bytes(200)))[0]
