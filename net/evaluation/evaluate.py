@@ -7,13 +7,10 @@ from functools import cached_property
 from ...rgbd.dataset import Dataset
 from ...rgbd.errors import InputError
 from ...rgbd.result import Result
-from ..detector import Detector, detect_and_fit
+from ..detector import LOW_SCORE, Detector, detect_and_fit
 from ..metrics import in_truth_world, score
 from .mistakes import KINDS, Mistake, find_mistakes
 from .true_boxes import Answer, answer_true_boxes, true_box_figures
-
-# Average precision needs the doubtful detections too.
-LOW_SCORE = 0.01
 
 
 @dataclass(frozen=True)

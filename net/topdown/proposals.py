@@ -6,11 +6,10 @@ import numpy as np
 
 from ...rgbd.box import Box
 from ...rgbd.overlap import as_box, shared_volumes
+from ..detector import LOW_SCORE
 from ..runtime import Network
 from .coding import MIRROR_SIGNS, Candidates, find_candidates
 from .grid import mirrored
-
-LOWEST_SCORE = 0.01
 
 
 def propose(network: Network, cells: np.ndarray, mirror: bool = True, most_cells: int = 400) -> Candidates:
@@ -27,7 +26,7 @@ def scored_boxes(found: Candidates, classes: Sequence[str], min_score: float) ->
     scores = _suppressed(found)
     boxes = [
         as_box(found.boxes[index], classes[kind], float(scores[index, kind]))
-        for index, kind in np.argwhere(scores >= max(min_score, LOWEST_SCORE))
+        for index, kind in np.argwhere(scores >= max(min_score, LOW_SCORE))
     ]
     return sorted(boxes, key=lambda box: -(box.score or 0))
 
@@ -39,7 +38,7 @@ def _suppressed(found: Candidates) -> np.ndarray:
     overlaps = shared / (volumes[:, None] + volumes - shared)
     inside = shared / np.minimum(volumes[:, None], volumes)
     settled = np.zeros(scores.shape, bool)
-    while (open_scores := np.where(settled, 0, scores)).max(initial=0) > LOWEST_SCORE:
+    while (open_scores := np.where(settled, 0, scores)).max(initial=0) > LOW_SCORE:
         index, kind = np.unravel_index(open_scores.argmax(), scores.shape)
         settled[index, kind] = True
         scores[((overlaps[index] > 0.2) | (inside[index] > 0.6)) & ~settled[:, kind], kind] = 0

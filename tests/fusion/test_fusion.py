@@ -10,6 +10,7 @@ from semantic_pose.net.fusion.scanned import detect_scanned
 from semantic_pose.net.fusion.splats import splat
 from semantic_pose.net.fusion.tubes import Tubes
 from semantic_pose.net.fusion.walk import MAX_KEY_FRAMES, key_frames
+from semantic_pose.net.model import SHIPPED, read_info
 from semantic_pose.rgbd.box import Box, upright_pose
 from semantic_pose.rgbd.frame import Frame, Intrinsics, transform
 from semantic_pose.rgbd.result import Result
@@ -35,7 +36,7 @@ def fused(room, sightings, overview=None):
     tubes = Tubes()
     for yaw, boxes in sightings:
         tubes.add(*view(room, yaw), boxes)
-    return [box for box, _ in tubes.objects(0.42, overview)]
+    return [box for box, _ in tubes.objects(min(read_info(folder).min_score for folder in SHIPPED.values()), overview)]
 
 
 def test_a_tube_goes_on_after_looking_away_and_votes_on_class_and_front(room):
