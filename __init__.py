@@ -34,6 +34,24 @@ def detect(
     return api.detect(depth, intrinsics, color, gravity, model=model, min_score=min_score, fast=fast)
 
 
+def identify(
+    depth: ArrayLike,
+    intrinsics: ArrayLike,
+    rectangles: ArrayLike,
+    color: ArrayLike | None = None,
+    gravity: ArrayLike | None = None,
+    *,
+    model: Path | str | None = None,
+) -> dict[str, Any]:
+    """Like `detect`, but gives the piece of furniture in each of the (N, 4) rectangles, with its index as "rectangle".
+
+    A rectangle is left, top, right and bottom in the depth image's pixels, around the whole piece, hidden parts too.
+    """
+    from .net import api
+
+    return api.identify(depth, intrinsics, rectangles, color, gravity, model=model)
+
+
 def register() -> None:
     from .panels import registration
 

@@ -1,5 +1,6 @@
 """Detection on NumPy arrays."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from ..rgbd.frame import Frame, Intrinsics
 from ..rgbd.readers.calibration import Calibration, intrinsics_from
 from ..rgbd.readers.devices import same_shape
 from ..rgbd.readers.limits import RefusalError, blaming, check_size
+from ..rgbd.result import Result
 from .detector import detect_and_fit, load_detector
 
 _FARTHEST_MEDIAN = 30.0
+_MOST_RECTANGLES = 200
 
 
 def detect(
@@ -31,6 +34,33 @@ def detect(
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"min_score: {min_score:g} is not between 0 and 1")
     return detect_and_fit(load_detector(model), frame, min_score, fast).to_json()
+
+
+def identify(
+    depth: ArrayLike,
+    intrinsics: ArrayLike | Intrinsics,
+    rectangles: ArrayLike,
+    color: ArrayLike | None = None,
+    gravity: ArrayLike | None = None,
+    *,
+    model: Path | str | None = None,
+) -> dict[str, Any]:
+    frame = frame_from_arrays(depth, intrinsics, color, gravity)
+    world_from_camera, boxes = load_detector(model).answer_rectangles(frame, _rectangles_in(frame, rectangles))
+    found = (replace(box, extra=box.extra | {"rectangle": index}) for index, box in enumerate(boxes) if box)
+    return Result(world_from_camera, tuple(found)).to_json()
+
+
+def _rectangles_in(frame: Frame, rectangles: ArrayLike) -> np.ndarray:
+    with blaming("rectangles", "must be rows of four numbers"):
+        rows = np.asarray(rectangles, float)
+        rows = rows if rows.size else rows.reshape(0, 4)
+        if rows.ndim != 2 or rows.shape[1] != 4 or len(rows) > _MOST_RECTANGLES:
+            raise RefusalError(f"must have the shape (N, 4) with N up to {_MOST_RECTANGLES}, not {rows.shape}")
+        cut = rows.clip(0, np.tile(frame.depth.shape[::-1], 2) - 1)
+        for index in np.flatnonzero(~(cut[:, 2:] - cut[:, :2] > 1).all(1)):
+            raise RefusalError(f"row {index} must be left, top, right and bottom, in pixels of the depth image")
+    return cut
 
 
 def frame_from_arrays(

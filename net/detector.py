@@ -23,6 +23,9 @@ LOW_SCORE = 0.01
 # A frame can have dozens of weaker boxes, nearly all false, and fitting them would take most of the time.
 _FIT_FROM = 0.2
 
+# A box, whatever its own label and score, and a score for each class.
+Opinion = tuple[Box, dict[str, float]]
+
 
 class Overview(ABC):
     """Gathers the views of one room, to detect in all of them at once. No frame is kept."""
@@ -31,8 +34,8 @@ class Overview(ABC):
     def add(self, frame: Frame, world_from_camera: np.ndarray) -> None: ...
 
     @abstractmethod
-    def boxes(self, min_score: float) -> list[Box]:
-        """By falling score."""
+    def opinions(self, hints: Sequence[Box]) -> list[Opinion]:
+        """On each of the `hints`, whose box it may correct, and on whatever else may be an object. They may overlap."""
 
 
 class Detector(ABC):

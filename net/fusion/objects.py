@@ -32,7 +32,7 @@ def fuse_objects(
         if overview:
             overview.add(frame, pose)
     threshold = detector.min_score if min_score is None else min_score
-    found = tubes.objects(threshold, overview.boxes(WEAKEST_LINKED) if overview else None)
+    found = tubes.objects(threshold, overview)
     boxes = [box for box, _ in found]
     if not fast:
         from ..fit.scene import refit

@@ -19,10 +19,8 @@ from .objects import View, fuse_objects
 from .room import Progress, Room
 from .splats import splat
 from .upright import level_scan
-from .viewpoints import viewpoints
+from .viewpoints import CAMERA, SHAPE, shows_room, viewpoints
 
-_CAMERA = Intrinsics(250, 250, 159.5, 119.5)
-_SHAPE = (240, 320)
 _MESH_SAMPLES = 500_000
 _FINEST_CLOUD = 0.012
 
@@ -58,14 +56,14 @@ def detect_scanned(
     cloud.add(points, None if colors is None else colors[sources])
 
     def view(index: int) -> View:
-        return Frame(render(inverse(poses[index]) @ world_from_scan, _CAMERA, _SHAPE), _CAMERA), poses[index]
+        return Frame(render(inverse(poses[index]) @ world_from_scan, CAMERA, SHAPE), CAMERA), poses[index]
 
     def views() -> Iterator[tuple[int, View]]:
         for index in range(len(poses)):
             if progress:
                 progress(index, len(poses))
             frame, pose = view(index)
-            if (frame.depth > 1.3).mean() > 0.15:  # anything less is a wall at arm's length, or the void
+            if shows_room(frame):
                 yield index, (frame, pose)
 
     objects = fuse_objects(views(), view, wall_yaw, detector, min_score, fast, library) if detector else ()

@@ -2,29 +2,29 @@
 
 Furniture stands still, so a detection is compared with the whole tube so far, not only with its last frame, and a
 tube goes on when the camera comes back. A view that shows a tube's place and detects nothing counts against it.
-A detection in all the views at once, the overview, has a say in each tube's class and score.
+A detection in all the views at once, the overview, has a say in each object's box, class and score.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 
 import numpy as np
 
 from ...rgbd.box import Box, vector, wrap
 from ...rgbd.frame import Frame, inverse, transform
 from ...rgbd.overlap import box_array, box_ious, shared_volumes
+from ..detector import Overview
 from .agreement import look_up, thumbnail
 
 WEAKEST_LINKED = 0.1
 _LINK_OVERLAP = 0.2
-_SHORTEST_JOINED = 1.6
 # A mean over views runs below a single good view's score, and both meet the same threshold.
 _LIFT = 0.8
 # Scores are averaged on a scale with this threshold. At one of 0.94, a single miss would sink any object.
 _THRESHOLD = 0.48
 _SCALE = 0, _THRESHOLD, 1
-_OVERVIEW_SHARE = 0.35
+_OVERVIEW_SHARE = 0.5
+_WEAKEST_HINT = 0.2
 _OVERVIEW_OVERLAP = 0.25
 _PROBES = np.stack(np.meshgrid(*[[-0.4, 0, 0.4]] * 3), -1).reshape(-1, 3)
 
@@ -75,28 +75,28 @@ class Tubes:
                 tube.links[now] = box, ((box.score or 0) * (0.1 + view.sight(box))) ** 2
             tube.box = _mean_box(tube, _voted_label(tube))
 
-    def objects(self, min_score: float, overview: Sequence[Box] | None = None) -> list[tuple[Box, int]]:
-        """By falling score, each with the index of the view that shows it best.
-
-        `overview` is what was detected in all the views at once, by falling score, if the pipeline can do that.
-        """
-        overview = overview and [_rescaled(box, self._scale, _SCALE) for box in overview]
+    def objects(self, min_score: float, overview: Overview | None = None) -> list[tuple[Box, int]]:
+        """By falling score, each with the index of the view that shows it best."""
+        votes = [self._votes(tube) for tube in self._tubes]
+        offers = [
+            (replace(_mean_box(tube, _best(own)), score=max(own.values())), tube)
+            for tube, own in zip(self._tubes, votes, strict=True)
+        ]
+        if overview and offers:
+            offers = list(self._with_overview([box for box, _ in offers], votes, overview))
         judged = [
             (
-                _rescaled(self._judged(tube, overview), _SCALE, self._scale),
+                replace(_rescaled(box, _SCALE, self._scale), extra={"views": len(tube.links)}),
                 max(tube.links, key=lambda view: tube.links[view][1]),
             )
-            for tube in self._tubes
+            for box, tube in offers
         ]
         kept: list[tuple[Box, int]] = []
         for box, view in sorted(judged, key=lambda pair: -(pair[0].score or 0)):
             if (box.score or 0) < min_score:
                 break
-            rival = _rival(box, [other for other, _ in kept])
-            if rival is None:
+            if not _clashes(box, [other for other, _ in kept]):
                 kept.append((box, view))
-            elif (box.score or 0) > 0.6 * (kept[rival][0].score or 0):
-                kept[rival] = _joined(kept[rival][0], box), kept[rival][1]
         return kept
 
     def _tube_for(self, box: Box) -> _Tube:
@@ -112,18 +112,27 @@ class Tubes:
             self._tubes.append(_Tube(box))
         return self._tubes[int(np.argmax(merits)) if any(merits) else -1]
 
-    def _judged(self, tube: _Tube, overview: Sequence[Box] | None) -> Box:
+    def _votes(self, tube: _Tube) -> dict[str, float]:
         sights = np.array([view.sight(tube.box) for view in self._views])
-        scores = {label: _views_score(tube, label, sights) for label in tube.scores}
-        if overview is not None:
-            overlapping = compress(overview, box_ious([tube.box], overview)[0] > _OVERVIEW_OVERLAP)
-            agreed = {box.label: box.score or 0 for box in reversed(list(overlapping))}
-            scores = {
-                label: (1 - _OVERVIEW_SHARE) * score + _OVERVIEW_SHARE * agreed.get(label, 0)
-                for label, score in scores.items()
-            }
-        label = max(scores, key=scores.__getitem__)
-        return replace(_mean_box(tube, label), score=scores[label], extra={"views": len(tube.links)})
+        return {label: _views_score(tube, label, sights) for label in tube.scores}
+
+    def _with_overview(
+        self, boxes: list[Box], votes: list[dict[str, float]], overview: Overview
+    ) -> Iterator[tuple[Box, _Tube]]:
+        """The overview's boxes, each scored by it and by the tubes in that place."""
+        for box, scores in overview.opinions([box for box in boxes if (box.score or 0) > _WEAKEST_HINT]):
+            offers = [
+                (vote + _OVERVIEW_SHARE * (float(np.interp(scores[label], self._scale, _SCALE)) - vote), label, index)
+                for index in np.flatnonzero(box_ious([box], boxes)[0] > _OVERVIEW_OVERLAP)
+                for label, vote in votes[index].items()
+            ]
+            if offers:
+                score, label, index = max(offers)
+                yield replace(box, label=label, score=score), self._tubes[index]
+
+
+def _best(votes: dict[str, float]) -> str:
+    return max(votes, key=votes.__getitem__)
 
 
 def _rescaled(box: Box, old: Sequence[float], new: Sequence[float]) -> Box:
@@ -140,24 +149,13 @@ def _views_score(tube: _Tube, label: str, sights: np.ndarray) -> float:
     return float(0.4 * (weights @ scores) / weights.sum() + 0.6 * np.sort(scores)[-2:].mean()) ** _LIFT
 
 
-def _rival(box: Box, others: list[Box]) -> int | None:
-    """Which of the others takes up the box's place. Two of a kind cannot overlap, but a chair can be under a table."""
+def _clashes(box: Box, others: list[Box]) -> bool:
+    """Whether another takes up the box's place. Two of a kind cannot overlap, but a chair can be under a table."""
     own, rows = box_array([box]), box_array(others)
     shared, volume, volumes = shared_volumes(own, rows)[0], np.prod(box.size), rows[:, 3:6].prod(axis=1)
     inside, alike = shared / np.minimum(volume, volumes), np.array([other.label == box.label for other in others], bool)
     clashing = (alike & (inside > 0.22)) | (shared / (volume + volumes - shared) > 0.33) | (inside > 0.9)
-    return int((clashing * shared).argmax()) if clashing.any() else None
-
-
-def _joined(box: Box, part: Box) -> Box:
-    """A long table that no view shows whole is detected as two halves. Anything else leaves `box` as it is."""
-    corners = transform(inverse(box.world_from_box), np.vstack([box.corners(), part.corners()]))
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    size = high - low
-    end_to_end = np.prod(size) < 1.1 * (np.prod(box.size) + np.prod(part.size))
-    if part.label != box.label or not end_to_end or size[:2].max() < _SHORTEST_JOINED or size[2] > box.size[2] + 0.1:
-        return box
-    return replace(box, center=vector(transform(box.world_from_box, (low + high) / 2)), size=vector(size))
+    return bool(clashing.any())
 
 
 def _voted_label(tube: _Tube) -> str:
@@ -165,7 +163,7 @@ def _voted_label(tube: _Tube) -> str:
         label: sum(score * tube.links[view][1] ** 0.5 for view, score in by_view.items())
         for label, by_view in tube.scores.items()
     }
-    return max(votes, key=votes.__getitem__)
+    return _best(votes)
 
 
 def _mean_box(tube: _Tube, label: str) -> Box:

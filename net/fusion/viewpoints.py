@@ -4,8 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from ...rgbd.box import upright_pose
+from ...rgbd.frame import Frame, Intrinsics
 from ...rgbd.levelling import rotation_from_up
 
+CAMERA, SHAPE = Intrinsics(250, 250, 159.5, 119.5), (240, 320)
 MAX_STATIONS = 32
 _CELL = 0.15
 _STATION_GAP = 1.3
@@ -23,6 +25,11 @@ def viewpoints(points: np.ndarray) -> list[np.ndarray]:
         for number, (x, y) in enumerate(_stations(points))
         for heading in range(_HEADINGS)
     ]
+
+
+def shows_room(frame: Frame) -> bool:
+    """Any other view is of a wall at arm's length, or of the void."""
+    return bool((frame.depth > 1.3).mean() > 0.15)
 
 
 def _stations(points: np.ndarray) -> np.ndarray:

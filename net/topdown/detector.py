@@ -3,20 +3,25 @@
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from ...furniture.classes import CLASSES
 from ...rgbd.box import Box
 from ...rgbd.frame import Frame, inverse
 from ...rgbd.levelling import level_surface, sample_surface
 from ...rgbd.overlap import as_box
 from ...rgbd.result import Result
 from ..colour.evidence import class_probabilities, label_probabilities, pooled, rescored
+from ..crops.crop import Layout
+from ..crops.frustum import FRUSTUM
+from ..crops.volume import VOLUME
 from ..detector import Detector, Overview
 from ..model import NETWORK_FILE, ModelInfo
-from ..rectangles import projected_rectangles, rectangle_ious
 from ..runtime import Network, open_network
+from .answers import answer_rectangles
 from .coding import Candidates
 from .grid import encode
 from .overview import TopDownOverview
@@ -27,9 +32,11 @@ _Found = tuple[np.ndarray, np.ndarray, Candidates]
 
 
 class TopDownDetector(Detector):
-    def __init__(self, info: ModelInfo, network: Network) -> None:
+    def __init__(self, info: ModelInfo, network: Network, folder: Path | None = None) -> None:
+        """`folder` may hold crop networks, which are opened when they are first needed."""
         super().__init__(info)
         self.network = network
+        self.crop_network = cache(partial(_open_crop_network, folder))
         self.uses_color = info.options["colour"]
         self._last: tuple[weakref.ref[Frame], _Found] | None = None
 
@@ -47,7 +54,7 @@ class TopDownDetector(Detector):
         return Result(world_from_camera, tuple(box.moved(world_from_grid) for box in boxes))
 
     def overview(self, wall_yaw: float) -> Overview:
-        return TopDownOverview(self.network, self.classes, wall_yaw)
+        return TopDownOverview(self.network, self.classes, wall_yaw, self.crop_network(VOLUME))
 
     def answer_rectangles(self, frame: Frame, rectangles: np.ndarray) -> tuple[np.ndarray, Sequence[Box | None]]:
         from ..fit.scene import fit_scene
@@ -55,15 +62,15 @@ class TopDownDetector(Detector):
         # Evaluation asks this of the frame that it has just had detected.
         known = self._last[1] if self._last and self._last[0]() is frame else None
         world_from_camera, world_from_grid, found = known or self._candidates(frame, False, None)
-        boxes = [
-            as_box(row, self.classes[scores.argmax()], float(scores.max())).moved(world_from_grid)
-            for row, scores in zip(found.boxes, found.scores, strict=True)
-        ]
-        overlaps = rectangle_ious(rectangles, projected_rectangles(boxes, world_from_camera, frame))
-        choices = [int(merit.argmax()) if merit.any() else None for merit in overlaps**5 * found.scores.max(1)]
-        chosen = sorted({index for index in choices if index is not None})
-        fitted = fit_scene(frame, Result(world_from_camera, tuple(boxes[index] for index in chosen))).objects or ()
-        return world_from_camera, [None if index is None else fitted[chosen.index(index)] for index in choices]
+        boxes = [as_box(row, "", None).moved(world_from_grid) for row in found.boxes]
+        answers = answer_rectangles(
+            frame, world_from_camera, rectangles, boxes, found.scores, self.classes, self.crop_network(FRUSTUM)
+        )
+        # Two rectangles on one object must not push each other aside.
+        distinct = {(box.label, box.center): box for box in answers if box}
+        fitted = fit_scene(frame, Result(world_from_camera, tuple(distinct.values()))).objects or ()
+        by_key = dict(zip(distinct, fitted, strict=True))
+        return world_from_camera, [box and replace(by_key[box.label, box.center], score=box.score) for box in answers]
 
     def _candidates(self, frame: Frame, fast: bool, world_from_camera: np.ndarray | None) -> _Found:
         surface = sample_surface(frame)
@@ -80,5 +87,9 @@ class TopDownDetector(Detector):
         return world_from_camera, inverse(grid.grid_from_world), found
 
 
+def _open_crop_network(folder: Path | None, layout: Layout) -> Network | None:
+    return open_network(folder / layout.file) if folder and (folder / layout.file).exists() else None
+
+
 def load(folder: Path, info: ModelInfo) -> Detector:
-    return TopDownDetector(info, open_network(folder / NETWORK_FILE))
+    return TopDownDetector(info, open_network(folder / NETWORK_FILE), folder if info.classes == CLASSES else None)

@@ -11,14 +11,14 @@ from scipy.spatial.transform import Rotation
 
 from ...rgbd.box import Box, upright_pose, vector
 from ...rgbd.dataset import Dataset
-from ...rgbd.frame import Frame, inverse
+from ...rgbd.frame import inverse
 from ...rgbd.labelled import LabelledFrame
 from ...rgbd.levelling import Surface, level_surface, sample_surface
 from ..runtime import Network
 from ..training.damage import with_holes
 from ..training.frames import VIEWS_A_ROOM, simulated_frames
 from ..training.settings import TrainSettings
-from .grid import CELL, STRIDE, Grid, cut, encode, facing_wall_yaw
+from .grid import CELL, STRIDE, cut, encode, facing_wall_yaw
 from .mosaic import as_patch, extent, joined
 from .proposals import propose
 from .pseudo import label_frame
@@ -89,9 +89,9 @@ def _varied_example(
     unexplained: np.ndarray | None = None,
     spread: float = _SPREAD,
 ) -> Example:
-    stretch = _random_stretch(surface, world_from_camera, spread, rng)
-    grid = _tilted_grid(labelled.frame, surface, stretch @ world_from_camera, rng)
-    boxes = [_stretched(box, grid.grid_from_world @ stretch) for box in boxes]
+    stretch = random_stretch(surface, world_from_camera, spread, rng)
+    grid = encode(labelled.frame, surface, tilted(stretch @ world_from_camera, rng), wall_yaw=0)
+    boxes = [stretched(box, grid.grid_from_world @ stretch) for box in boxes]
     columns = known_columns(grid, class_image(labelled, classes, grid.valid.shape), len(classes))
     example = make_example(grid.cells, columns, classes, boxes, judged)
     if unexplained is None:
@@ -103,14 +103,14 @@ def _varied_example(
 def _joined_example(
     views: Sequence[tuple[LabelledFrame, Surface]], classes: Sequence[str], rng: np.random.Generator
 ) -> Example:
-    stretch = _random_stretch(views[0][1], views[0][0].truth.world_from_camera, _SPREAD, rng)
+    stretch = random_stretch(views[0][1], views[0][0].truth.world_from_camera, _SPREAD, rng)
     stretch = upright_pose(rng.integers(4) * np.pi / 2) @ stretch
     patches, columns, boxes = [], [], {}
     judged: dict[int, bool] = {}
     for labelled, surface in views:
         drift = upright_pose(0, vector(rng.normal(0, _DRIFT, 3)))
         pose = drift @ stretch @ labelled.truth.world_from_camera
-        grid = _tilted_grid(labelled.frame, surface, pose, rng)
+        grid = encode(labelled.frame, surface, tilted(pose, rng), wall_yaw=0)
         patches.append(as_patch(grid, pose))
         columns.append(known_columns(grid, class_image(labelled, classes, grid.valid.shape), len(classes)))
         for box in labelled.truth.objects or ():
@@ -122,11 +122,11 @@ def _joined_example(
         for patch, own in zip(patches, columns, strict=True)
     ]
     stretch[:2, 3] -= start[::-1] * CELL
-    moved = [_stretched(box, stretch) for box in boxes.values()]
+    moved = [stretched(box, stretch) for box in boxes.values()]
     return make_example(joined(patches, start, size), np.max(known, 0), classes, moved, list(judged.values()))
 
 
-def _random_stretch(
+def random_stretch(
     surface: Surface, world_from_camera: np.ndarray, spread: float, rng: np.random.Generator
 ) -> np.ndarray:
     """Squares the scene to its walls and stretches it along them by about `spread`, with errors like levelling's."""
@@ -138,12 +138,12 @@ def _random_stretch(
     return upright_pose(turn) @ stretch
 
 
-def _tilted_grid(frame: Frame, surface: Surface, world_from_camera: np.ndarray, rng: np.random.Generator) -> Grid:
+def tilted(world_from_camera: np.ndarray, rng: np.random.Generator, angle: float = 0.005) -> np.ndarray:
     pose = world_from_camera.copy()
-    pose[:3, :3] = Rotation.from_rotvec([*rng.normal(0, 0.005, 2), 0]).as_matrix() @ pose[:3, :3]
-    return encode(frame, surface, pose, wall_yaw=0)
+    pose[:3, :3] = Rotation.from_rotvec([*rng.normal(0, angle, 2), 0]).as_matrix() @ pose[:3, :3]
+    return pose
 
 
-def _stretched(box: Box, stretch: np.ndarray) -> Box:
+def stretched(box: Box, stretch: np.ndarray) -> Box:
     lengths = np.linalg.norm((stretch @ box.world_from_box)[:3, :3], axis=0)
     return replace(box.moved(stretch), size=vector(lengths * box.size))

@@ -8,7 +8,7 @@ from .coding import CODES, SPAN, TOP
 from .grid import CHANNELS
 
 
-def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+def layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     # Even kernels for the strided layers keep the cells centred, so a mirrored input gives a mirrored layout.
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - stride) // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
@@ -17,7 +17,7 @@ def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Se
 class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.body = nn.Sequential(_layer(width, width), _layer(width, width)[:2])
+        self.body = nn.Sequential(layer(width, width), layer(width, width)[:2])
 
     def forward(self, features: Tensor) -> Tensor:
         return functional.relu(features + self.body(features))
@@ -33,14 +33,14 @@ class TopDownNetwork(nn.Module):
     def __init__(self, classes: int, width: int = 64) -> None:
         super().__init__()
         middle, deep = width * 3 // 2, width * 2
-        self.fine = nn.Sequential(_layer(CHANNELS, width, 4, 2), Residual(width))
-        self.middle = nn.Sequential(_layer(width, middle, 2, 2), Residual(middle), Residual(middle))
-        self.deep = nn.Sequential(_layer(middle, deep, 2, 2), Residual(deep), Residual(deep))
-        self.from_deep = _layer(deep, middle, 1)
-        self.from_middle = nn.Sequential(_layer(middle, middle), _layer(middle, width, 1))
-        self.mix = _layer(width, width)
-        self.class_features = _layer(width, width, 1)
-        self.box_features = _layer(width, width)
+        self.fine = nn.Sequential(layer(CHANNELS, width, 4, 2), Residual(width))
+        self.middle = nn.Sequential(layer(width, middle, 2, 2), Residual(middle), Residual(middle))
+        self.deep = nn.Sequential(layer(middle, deep, 2, 2), Residual(deep), Residual(deep))
+        self.from_deep = layer(deep, middle, 1)
+        self.from_middle = nn.Sequential(layer(middle, middle), layer(middle, width, 1))
+        self.mix = layer(width, width)
+        self.class_features = layer(width, width, 1)
+        self.box_features = layer(width, width)
         self.centres = nn.Conv2d(width, classes, 1)
         self.columns = nn.Conv2d(width, classes, 1)
         self.codes = nn.Conv2d(width, CODES, 1)

@@ -51,7 +51,7 @@ def export_network(network: nn.Module, example: Tensor, path: Path, free_axes: t
 def save_compact(model: onnx.ModelProto, path: Path) -> None:
     """Large weights are stored as bytes with a scale for each row, and become float32 again when they load."""
     for weight in list(model.graph.initializer):
-        if weight.data_type == onnx.TensorProto.FLOAT and len(weight.dims) > 1 and np.prod(weight.dims) > 10_000:
+        if weight.data_type == onnx.TensorProto.FLOAT and len(weight.dims) > 1 and np.prod(weight.dims) > 5_000:
             name, values = weight.name, numpy_helper.to_array(weight)
             scale = np.abs(values).max(tuple(range(1, values.ndim)), keepdims=True).clip(1e-12) / 127
             weight.CopyFrom(numpy_helper.from_array(np.rint(values / scale).astype(np.int8), name + _BYTES))

@@ -11,7 +11,7 @@ import numpy as np
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from ...furniture.classes import CLASSES
-from ...furniture.library import load_library
+from ...furniture.library import Library, load_library
 from ...rgbd.frame import inverse, transform
 from ...rgbd.labelled import LabelledFrame
 from ...sim.rooms.cameras import sample_camera
@@ -38,17 +38,22 @@ def room_settings(settings: TrainSettings) -> RoomSettings:
 
 
 def simulated_frames(
-    settings: TrainSettings, rng: np.random.Generator, color: bool = False, split: str = "train"
+    settings: TrainSettings,
+    rng: np.random.Generator,
+    color: bool = False,
+    split: str = "train",
+    views: int = VIEWS_A_ROOM,
+    builtin_share: float = Library.builtin_share,
 ) -> Iterator[LabelledFrame]:
-    """Endless small frames, `VIEWS_A_ROOM` of each room, with raw or filled-in depth and the run's classes only."""
-    library = load_library([Path(folder) for folder in settings.furniture], split)
+    """Endless small frames, `views` of each room, with raw or filled-in depth and the run's classes only."""
+    library = load_library([Path(folder) for folder in settings.furniture], split, builtin_share)
     rooms = room_settings(settings)
     sensors = [make_sensor(name) for name in settings.sensors or _SENSOR_MIX]
     while True:
         kind = settings.rooms or str(rng.choice(list(_KIND_SHARES), p=list(_KIND_SHARES.values())))
         room = generate_room(rng, replace(rooms, kind=kind), library)
         stage = prepare(room.world)
-        for _ in range(VIEWS_A_ROOM):
+        for _ in range(views):
             sensor = sensors[rng.integers(len(sensors))]
             sensor = replace(sensor, noise=sensor.noise * rng.uniform(0.6, 1.8))
             if rng.random() < 0.7:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
+from semantic_pose.furniture.classes import CLASSES
 from semantic_pose.net.fusion.agreement import pose_mistake
 from semantic_pose.net.fusion.cloud import MAX_POINTS, ThinCloud
 from semantic_pose.net.fusion.scanned import detect_scanned
@@ -32,6 +33,17 @@ def view(room, yaw=0.0, x=0.0):
     return Frame(rasterise(room.vertices, room.faces, np.linalg.inv(pose), CAMERA, (60, 80))[0], CAMERA), pose
 
 
+class Seer:
+    """An overview that knows these boxes, and gives any other hint no score."""
+
+    def __init__(self, *boxes):
+        self.boxes = boxes
+
+    def opinions(self, hints):
+        blank = dict.fromkeys(CLASSES, 0.0)
+        return [(box, blank | {box.label: box.score}) for box in self.boxes] + [(box, blank) for box in hints]
+
+
 def fused(room, sightings, overview=None):
     tubes = Tubes()
     for yaw, boxes in sightings:
@@ -55,8 +67,8 @@ def test_the_overview_settles_a_doubtful_class_and_a_doubtful_object(room):
     table, desk = replace(TABLE, score=0.45), replace(TABLE, label="desk", score=0.5)
     sightings = [(0, (desk, table))] * 3
     assert [box.label for box in fused(room, sightings)] == ["desk"]
-    assert [box.label for box in fused(room, sightings, [TABLE])] == ["table"]
-    assert fused(room, sightings, []) == []
+    assert [box.label for box in fused(room, sightings, Seer(TABLE))] == ["table"]
+    assert fused(room, sightings, Seer()) == []
 
 
 def test_a_model_with_a_high_threshold_keeps_an_object_that_one_view_missed(room):
@@ -67,9 +79,16 @@ def test_a_model_with_a_high_threshold_keeps_an_object_that_one_view_missed(room
     assert 0.94 < box.score < 0.99
 
 
-def test_two_halves_of_a_long_table_are_joined(room):
-    [box] = fused(room, [(0, (TABLE,)), (0, (replace(TABLE, center=(1, 1, 0.375)),))])
-    assert (*box.center, *box.size) == pytest.approx((0.5, 1, 0.375, 2.4, 0.8, 0.75))
+def test_the_overview_gives_the_whole_of_a_table_that_views_show_in_halves(room):
+    whole = replace(TABLE, center=(0.5, 1, 0.375), size=(2.4, 0.8, 0.75))
+    [box] = fused(room, [(0, (TABLE,)), (0, (replace(TABLE, center=(1, 1, 0.375)),))], Seer(whole))
+    assert (box.center, box.size) == (whole.center, whole.size)
+
+
+def test_the_overview_adds_nothing_that_no_view_detected(room):
+    assert [box.center for box in fused(room, [(0, (TABLE,))], Seer(TABLE, replace(TABLE, center=(9, 9, 0.4))))] == [
+        TABLE.center
+    ]
 
 
 def test_a_chair_under_a_table_stays_apart(room):
