@@ -43,9 +43,10 @@ def identify(
     *,
     model: Path | str | None = None,
 ) -> dict[str, Any]:
-    """Like `detect`, but gives the piece of furniture in each of the (N, 4) rectangles, with its index as "rectangle".
+    """Gives the piece of furniture in each of the (N, 4) rectangles, with its index as "rectangle".
 
     A rectangle is left, top, right and bottom in the depth image's pixels, around the whole piece, hidden parts too.
+    The other arguments are as for `detect`.
     """
     from .net import api
 

@@ -14,9 +14,10 @@ from ..rgbd.readers.devices import same_shape
 from ..rgbd.readers.limits import RefusalError, blaming, check_size
 from ..rgbd.result import Result
 from .detector import detect_and_fit, load_detector
+from .rectangles import cut_to_image
 
 _FARTHEST_MEDIAN = 30.0
-_MOST_RECTANGLES = 200
+_MOST_RECTANGLES = 100
 
 
 def detect(
@@ -57,8 +58,10 @@ def _rectangles_in(frame: Frame, rectangles: ArrayLike) -> np.ndarray:
         rows = rows if rows.size else rows.reshape(0, 4)
         if rows.ndim != 2 or rows.shape[1] != 4 or len(rows) > _MOST_RECTANGLES:
             raise RefusalError(f"must have the shape (N, 4) with N up to {_MOST_RECTANGLES}, not {rows.shape}")
-        cut = rows.clip(0, np.tile(frame.depth.shape[::-1], 2) - 1)
-        for index in np.flatnonzero(~(cut[:, 2:] - cut[:, :2] > 1).all(1)):
+        cut = cut_to_image(rows, frame)
+        # Far outside the image, a rectangle is most likely in the pixels of a larger colour picture.
+        far = (abs(rows - cut) > max(frame.depth.shape) / 2).any(1)
+        for index in np.flatnonzero(far | ~(cut[:, 2:] - cut[:, :2] > 1).all(1)):
             raise RefusalError(f"row {index} must be left, top, right and bottom, in pixels of the depth image")
     return cut
 

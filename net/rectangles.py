@@ -22,9 +22,11 @@ def projected_rectangles(boxes: Sequence[Box], world_from_camera: np.ndarray, fr
     in_front = points[..., 2:] > _NEAR / 2
     pixels = frame.intrinsics.project(np.where(in_front, points, 1))
     low, high = np.where(in_front, pixels, np.inf).min(1), np.where(in_front, pixels, -np.inf).max(1)
-    limit = np.array(frame.depth.shape[::-1]) - 1
-    low = np.clip(low, 0, limit)
-    return np.hstack([low, np.clip(high, low, limit)])
+    return cut_to_image(np.hstack([low, np.maximum(high, low)]), frame)
+
+
+def cut_to_image(rectangles: np.ndarray, frame: Frame) -> np.ndarray:
+    return rectangles.clip(0, np.tile(frame.depth.shape[::-1], 2) - 1)
 
 
 def rectangle_ious(first: np.ndarray, second: np.ndarray) -> np.ndarray:

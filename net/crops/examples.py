@@ -18,7 +18,7 @@ from ..fusion.objects import View
 from ..fusion.splats import splat
 from ..fusion.viewpoints import CAMERA, SHAPE, shows_room, viewpoints
 from ..model import NETWORK_FILE, model_folder
-from ..rectangles import projected_rectangles
+from ..rectangles import cut_to_image, projected_rectangles
 from ..runtime import Network, open_network
 from ..topdown.coding import Candidates
 from ..topdown.examples import random_stretch, stretched, tilted
@@ -137,7 +137,7 @@ def _frustums(
     rectangles = projected_rectangles(boxes, world_from_camera, frame)
     errors = rng.normal(0, 0.05, rectangles.shape) * (rng.random((len(boxes), 1)) < rough_share)
     rectangles += errors * np.tile(rectangles[:, 2:] - rectangles[:, :2], 2)
-    for box, rectangle in zip(boxes, rectangles.clip(0, np.tile(frustums.last_pixel, 2)), strict=True):
+    for box, rectangle in zip(boxes, cut_to_image(rectangles, frame), strict=True):
         crop, points, world_from_crop = frustums.cut(rectangle)
         own, points = box.moved(inverse(world_from_crop) @ lift), points[step, step]
         mask = own.contains(points, 0.04) & (points[..., 2] > 0.04)

@@ -12,6 +12,8 @@ from .frustum import FRUSTUM, Frustums, box_from_numbers
 from .volume import VOLUME, cut_volumes, moved
 
 _CROPS_AT_ONCE = 64
+# On real frames, the best box lies between the first one and the corrected one.
+_MOVE_SHARE = 0.6
 
 
 def read_rectangles(
@@ -29,7 +31,7 @@ def review_boxes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Corrected (N, 7) boxes and their (N, CLASSES) scores, from the `view_points` around each and any first scores."""
     logits, moves = _both_ways(network, VOLUME, cut_volumes(points, boxes, scores))
-    return moved(boxes, moves), expit(logits)
+    return moved(boxes, _MOVE_SHARE * moves), expit(logits)
 
 
 def _both_ways(network: Network, layout: Layout, crops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,7 @@
 """The crop of a candidate box: the surfaces in and around it, from any number of views, in the box's own axes."""
 
+from math import ceil
+
 import numpy as np
 from numba import njit
 from scipy.special import logit
@@ -13,7 +15,7 @@ VOLUME = Layout(
 )
 SHIFT_SCALE, _SIZE_SCALE = 8, 3
 _AROUND, _BELOW, _ABOVE = 0.25, 0.12, 0.25
-_POINTS_A_RADIAN = 130
+_POINTS_A_RADIAN, _MOST_POINTS = 130, 80_000
 _RANGE, _HIGHEST = 7.0, 2.4
 # Depth noise grows with the square of distance, and a point's weight falls with it from here on.
 _SHARP_RANGE = 2.8
@@ -21,7 +23,7 @@ _SHARP_RANGE = 2.8
 
 def view_points(frame: Frame, world_from_camera: np.ndarray) -> np.ndarray:
     """(N, 4) float32: points in the world, and how far each is to be trusted."""
-    step = max(1, round(frame.intrinsics.fx / _POINTS_A_RADIAN))
+    step = max(round(frame.intrinsics.fx / _POINTS_A_RADIAN), ceil((frame.depth.size / _MOST_POINTS) ** 0.5))
     depth = frame.depth[::step, ::step]
     near = (depth > 0) & (depth < _RANGE)
     points = transform(world_from_camera, frame.intrinsics.strided(step).unproject(depth)[near])

@@ -24,10 +24,11 @@ _CLAIMED_WEIGHT = 0.15
 _LEAST_COLOR_POINTS = 8
 
 
-def fit_scene(frame: Frame, result: Result, library: Library | None = None) -> Result:
+def fit_scene(frame: Frame, result: Result, library: Library | None = None, apart: bool = True) -> Result:
     """The result with a "model" on each object (see `furniture.placed`) and a "shell" (see `furniture.shell`).
 
     Classes, scores, centres, sizes and order stay as they are. The floor must be at z = 0.
+    With `apart`, models are moved out of each other and out of the walls.
     """
     boxes = result.objects or ()
     result = replace(result, extra={**result.extra, "shell": find_shell(frame, result.world_from_camera, boxes)})
@@ -37,7 +38,8 @@ def fit_scene(frame: Frame, result: Result, library: Library | None = None) -> R
     for index in sorted(range(len(boxes)), key=lambda index: _precedence(boxes[index])):
         fits[index] = _fit(frame, result, boxes[index], walls, bodies, library)
         bodies.append(body_of(fits[index]))
-    separate(list(fits.values()), walls)
+    if apart:
+        separate(list(fits.values()), walls)
     return replace(
         result,
         objects=result.objects

@@ -23,7 +23,7 @@ _LIFT = 0.8
 # Scores are averaged on a scale with this threshold. At one of 0.94, a single miss would sink any object.
 _THRESHOLD = 0.48
 _SCALE = 0, _THRESHOLD, 1
-_OVERVIEW_SHARE = 0.5
+_OVERVIEW_SHARE, _OVERVIEW_FLOOR = 0.35, 0.05
 _WEAKEST_HINT = 0.2
 _OVERVIEW_OVERLAP = 0.25
 _PROBES = np.stack(np.meshgrid(*[[-0.4, 0, 0.4]] * 3), -1).reshape(-1, 3)
@@ -122,13 +122,18 @@ class Tubes:
         """The overview's boxes, each scored by it and by the tubes in that place."""
         for box, scores in overview.opinions([box for box in boxes if (box.score or 0) > _WEAKEST_HINT]):
             offers = [
-                (vote + _OVERVIEW_SHARE * (float(np.interp(scores[label], self._scale, _SCALE)) - vote), label, index)
+                (_blend(vote, float(np.interp(scores[label], self._scale, _SCALE))), label, index)
                 for index in np.flatnonzero(box_ious([box], boxes)[0] > _OVERVIEW_OVERLAP)
                 for label, vote in votes[index].items()
             ]
             if offers:
                 score, label, index = max(offers)
                 yield replace(box, label=label, score=score), self._tubes[index]
+
+
+def _blend(views: float, overview: float) -> float:
+    """A geometric mean, so that the overview, which is blind to colour, cannot lift what the views reject."""
+    return views ** (1 - _OVERVIEW_SHARE) * (overview + _OVERVIEW_FLOOR) ** _OVERVIEW_SHARE
 
 
 def _best(votes: dict[str, float]) -> str:

@@ -67,10 +67,10 @@ class TopDownDetector(Detector):
             frame, world_from_camera, rectangles, boxes, found.scores, self.classes, self.crop_network(FRUSTUM)
         )
         # Two rectangles on one object must not push each other aside.
-        distinct = {(box.label, box.center): box for box in answers if box}
-        fitted = fit_scene(frame, Result(world_from_camera, tuple(distinct.values()))).objects or ()
-        by_key = dict(zip(distinct, fitted, strict=True))
-        return world_from_camera, [box and replace(by_key[box.label, box.center], score=box.score) for box in answers]
+        fitted = iter(
+            fit_scene(frame, Result(world_from_camera, tuple(filter(None, answers))), apart=False).objects or ()
+        )
+        return world_from_camera, [box and next(fitted) for box in answers]
 
     def _candidates(self, frame: Frame, fast: bool, world_from_camera: np.ndarray | None) -> _Found:
         surface = sample_surface(frame)

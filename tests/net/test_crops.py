@@ -13,7 +13,7 @@ from semantic_pose.net.detector import load_detector
 from semantic_pose.net.rectangles import projected_rectangles
 from semantic_pose.rgbd.box import Box, upright_pose
 from semantic_pose.rgbd.errors import InputError
-from semantic_pose.rgbd.frame import Frame, transform
+from semantic_pose.rgbd.frame import Frame, Intrinsics, transform
 from semantic_pose.rgbd.overlap import array_ious, box_array, box_ious
 from semantic_pose.sim.reconstruction import reconstruct
 from semantic_pose.sim.rooms.cameras import camera_pose, sample_camera
@@ -104,7 +104,7 @@ def test_a_review_mends_rough_boxes_and_rejects_empty_ones():
         assert scores[-1].max() < 0.2
         right += [CLASSES[own.argmax()] == box.label for own, box in zip(scores, clear, strict=False)]
         gains += list((array_ious(boxes, true) - array_ious(rough, true)).diagonal())
-    assert np.mean(right) > 0.6 and np.mean(gains) > 0.05
+    assert np.mean(right) > 0.6 and np.mean(gains) > 0.02
 
 
 @pytest.mark.parametrize("model", ["default", "synthetic"])
@@ -124,15 +124,29 @@ def test_identify_gives_each_rectangle_its_object(model):
         [10, 10, 50, 50],
         [[100, 100, 50, 50]],
         [[0.1, 0.2, 0.5, 0.6]],
+        [[200, 150, 1200, 900]],
         [[700, 10, 800, 50]],
         [[np.nan, 10, 50, 50]],
         [["left", 10, 50, 50]],
-        [[10, 10, 50, 50]] * 201,
+        [[10, 10, 50, 50]] * 101,
     ],
 )
 def test_rectangles_that_would_mislead_are_refused(rectangles):
     with pytest.raises(InputError, match="rectangles: "):
         semantic_pose.identify(WALL, CAMERA, rectangles)
+
+
+def test_identify_is_not_sure_of_a_bare_wall_and_leaves_out_a_hole():
+    depth = WALL.copy()
+    depth[:, :250] = 0
+    [box] = semantic_pose.identify(depth, CAMERA, [[20, 200, 150, 400], [350, 200, 550, 400]])["objects"]
+    assert box["rectangle"] == 1 and box["score"] < 0.2
+
+
+def test_a_wide_lens_leaves_no_more_points_than_the_limit():
+    assert (
+        len(view_points(Frame(np.ones((1024, 1024), np.float32), Intrinsics(190, 190, 512, 512)), np.eye(4))) <= 80_000
+    )
 
 
 def test_a_reconstruction_lies_on_the_surface_and_covers_what_was_seen():
