@@ -72,7 +72,8 @@ def test_an_overview_finds_the_same_objects_in_rooms_far_apart():
     assert boxes(0) == []
     for _ in range(2):
         overview.add(one.frame, one.truth.world_from_camera)
-    alone = boxes(0.5)
+    # Doubtful candidates vary with where the tiles fall.
+    alone = boxes(0.75)
     assert sum(match.true is not None for match in match_frame(alone, one.truth.objects, 0.25)) >= len(alone) / 2 > 0
     shifts = [upright_pose(0, (x, y, 0)) for x, y in ((0, 0), (10.5, 0), (2000, -3000))]
     for shift in shifts[1:]:
@@ -81,7 +82,7 @@ def test_an_overview_finds_the_same_objects_in_rooms_far_apart():
     copies = [box.moved(shift) for box in alone for shift in shifts]
     alike = np.equal.outer([box.label for box in copies], [box.label for box in found])
     assert ((box_ious(copies, found) > 0.6) & alike).any(1).all()
-    assert len(boxes(0.5)) == pytest.approx(len(copies), rel=0.25)
+    assert len(boxes(0.75)) == pytest.approx(len(copies), rel=0.25)
 
 
 def test_rectangles_get_the_same_answers_whatever_was_detected_before():
