@@ -31,7 +31,7 @@ from ..training.frames import simulated_frames
 from ..training.settings import TrainSettings
 from .frustum import Frustums, box_numbers
 from .network import MASK_SIDE
-from .volume import SHIFT_SCALE, VOLUME, cut_volumes, moves_between, view_points
+from .volume import AROUND, SHIFT_SCALE, VOLUME, cut_volumes, moves_between, view_points
 
 _VIEWS_A_ROOM = 9
 _VIEWS_A_SCAN, _SCANNED_SHARE = 24, 0.6
@@ -166,12 +166,12 @@ def _volumes(
     wanted, kinds = box_array(truth), np.array([[box.label == name for name in CLASSES] for box in truth], bool)
     for crop, row, overlaps in zip(crops, boxes, array_ious(boxes, wanted), strict=True):
         box, classes = as_box(row, "", None), np.zeros(len(CLASSES))
-        numbers, mask = np.full(6, np.nan), np.zeros((MASK_SIDE, MASK_SIDE), bool)
+        numbers, mask = np.full(len(VOLUME.number_signs), np.nan), np.zeros((MASK_SIDE, MASK_SIDE), bool)
         if overlaps.max(initial=0) > 0.12:
             best = overlaps.argmax()
             classes = kinds[best] * np.interp(overlaps[best], [0.12, 0.35], [0, 1])
             numbers = moves_between(row[None], wanted[best, None])[0]
-            places = transform(box.world_from_box, _MASK_PLACES * (row[3:6] + 0.5))
+            places = transform(box.world_from_box, _MASK_PLACES * (row[3:6] + 2 * AROUND))
             mask = replace(truth[best], size=(*truth[best].size[:2], 99)).contains(places)
         for kind, loose in enumerate(unexplained):
             if len(loose) and not classes[kind] and box.contains(loose, 0.05).sum() > 10:

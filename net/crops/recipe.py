@@ -30,7 +30,6 @@ KINDS = {
 
 class CropRecipe(Recipe):
     batch_size = 128
-    learning_rate = 4e-3
 
     def __init__(self, settings: TrainSettings, seed: Sequence[int], workers: int, device: torch.device) -> None:
         super().__init__(settings)

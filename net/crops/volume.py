@@ -14,7 +14,7 @@ VOLUME = Layout(
     "volume", side=24, cell_signs=(1,) * 20, fact_signs=(1,) * (len(CLASSES) + 6), number_signs=(-1, 1, 1, 1, 1, 1)
 )
 SHIFT_SCALE, _SIZE_SCALE = 8, 3
-_AROUND, _BELOW, _ABOVE = 0.25, 0.12, 0.25
+AROUND, _BELOW, _ABOVE = 0.25, 0.12, 0.25
 _POINTS_A_RADIAN, _MOST_POINTS = 130, 80_000
 _RANGE, _HIGHEST = 7.0, 2.4
 # Depth noise grows with the square of distance, and a point's weight falls with it from here on.
@@ -48,12 +48,12 @@ def moves_between(boxes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     cos, sin = np.cos(boxes[:, 6]), np.sin(boxes[:, 6])
     crosswise = np.cos(2 * (wanted[:, 6:] - boxes[:, 6:])) < 0
     sizes = np.where(crosswise, wanted[:, [4, 3, 5]], wanted[:, 3:6])
-    shifts = np.column_stack([cos * x + sin * y, cos * y - sin * x, z]) / (boxes[:, 3:6] + 2 * _AROUND)
+    shifts = np.column_stack([cos * x + sin * y, cos * y - sin * x, z]) / (boxes[:, 3:6] + 2 * AROUND)
     return np.column_stack([SHIFT_SCALE * shifts, _SIZE_SCALE * np.log(sizes / boxes[:, 3:6])])
 
 
 def moved(boxes: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    x, y, z = (moves[:, :3] / SHIFT_SCALE * (boxes[:, 3:6] + 2 * _AROUND)).T
+    x, y, z = (moves[:, :3] / SHIFT_SCALE * (boxes[:, 3:6] + 2 * AROUND)).T
     cos, sin = np.cos(boxes[:, 6]), np.sin(boxes[:, 6])
     centers = boxes[:, :3] + np.column_stack([cos * x - sin * y, cos * y + sin * x, z])
     return np.column_stack([centers, boxes[:, 3:6] * np.exp((moves[:, 3:] / _SIZE_SCALE).clip(-1, 1)), boxes[:, 6]])
@@ -64,7 +64,7 @@ def _fill(cells: np.ndarray, points: np.ndarray, box: np.ndarray) -> None:
     """Each voxel takes its nearest and surest point, so it does not matter how often a place was seen."""
     side, _, slices = cells.shape
     cos, sin = np.cos(box[6]), np.sin(box[6])
-    across, along = (side - 1) / (box[3] + 2 * _AROUND), (side - 1) / (box[4] + 2 * _AROUND)
+    across, along = (side - 1) / (box[3] + 2 * AROUND), (side - 1) / (box[4] + 2 * AROUND)
     bottom, up = box[2] - box[5] / 2 - _BELOW, (slices - 1) / (box[5] + _BELOW + _ABOVE)
     for index in range(len(points)):
         east, north = points[index, 0] - box[0], points[index, 1] - box[1]

@@ -120,10 +120,11 @@ class Tubes:
         self, boxes: list[Box], votes: list[dict[str, float]], overview: Overview
     ) -> Iterator[tuple[Box, _Tube]]:
         """The overview's boxes, each scored by it and by the tubes in that place."""
-        for box, scores in overview.opinions([box for box in boxes if (box.score or 0) > _WEAKEST_HINT]):
+        opinions = overview.opinions([box for box in boxes if (box.score or 0) > _WEAKEST_HINT])
+        for (box, scores), overlaps in zip(opinions, box_ious([box for box, _ in opinions], boxes), strict=True):
             offers = [
                 (_blend(vote, float(np.interp(scores[label], self._scale, _SCALE))), label, index)
-                for index in np.flatnonzero(box_ious([box], boxes)[0] > _OVERVIEW_OVERLAP)
+                for index in np.flatnonzero(overlaps > _OVERVIEW_OVERLAP)
                 for label, vote in votes[index].items()
             ]
             if offers:
