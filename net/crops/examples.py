@@ -31,7 +31,17 @@ from ..training.frames import simulated_frames
 from ..training.settings import TrainSettings
 from .frustum import Frustums, box_numbers
 from .network import MASK_SIDE
-from .volume import AROUND, SHIFT_SCALE, VOLUME, cut_volumes, moves_between, view_points
+from .volume import (
+    AROUND,
+    FIRST_SCORES,
+    IS_SCORED,
+    MEASURES,
+    SHIFT_SCALE,
+    VOLUME,
+    cut_volumes,
+    moves_between,
+    view_points,
+)
 
 _VIEWS_A_ROOM = 9
 _VIEWS_A_SCAN, _SCANNED_SHARE = 24, 0.6
@@ -99,9 +109,15 @@ def real_volumes(settings: TrainSettings, rng: np.random.Generator) -> Iterator[
         yield from _volumes(view_points(frame, pose), found, boxes, rng, unexplained)
 
 
-def varied_volume(crop: np.ndarray, moves: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def varied_volume(crop: np.ndarray, moves: np.ndarray, real: bool, rng: np.random.Generator) -> np.ndarray:
     """Shifts the crop in place, dims it and cuts a hole in it, and returns the moves that are right now."""
-    cells, shift = VOLUME.cells(crop), rng.integers(-1, 2, 2)
+    cells, facts, shift = VOLUME.cells(crop), VOLUME.facts(crop), rng.integers(-1, 2, 2)
+    # Exact facts would let the network know a crop again, and recall its answer.
+    facts[FIRST_SCORES] += rng.normal(0, 0.12, len(CLASSES))
+    facts[MEASURES] += rng.normal(0, 0.03, len(facts[MEASURES]))
+    # Most boxes are reviewed without first scores, and a real frame's would give its labels away.
+    if rng.random() < (0.7 if real else 0.5):
+        facts[FIRST_SCORES], facts[IS_SCORED] = 0, 0
     cells[:] = cut(cells, shift[::-1], VOLUME.side) * rng.uniform(0.75, 1.1)
     corner = rng.integers(-4, VOLUME.side, 3)
     cells[tuple(map(slice, corner.clip(0), corner + rng.integers(4, 12, 3)))] = 0
@@ -156,13 +172,7 @@ def _volumes(
     boxes, scores = found.boxes[chosen], found.scores[chosen]
     boxes[:, :3] += rng.normal(0, [0.015, 0.015, 0.005], (len(boxes), 3))
     boxes[:, 3:6] *= np.exp(rng.normal(0, 0.03, (len(boxes), 3)))
-    # Boxes that single views found come without the teacher's scores.
-    scored = rng.random(len(boxes)) > (0.7 if unexplained else 0.3)
-    crops = VOLUME.blank(len(boxes))
-    crops[scored], crops[~scored] = (
-        cut_volumes(points, boxes[scored], scores[scored]),
-        cut_volumes(points, boxes[~scored]),
-    )
+    crops = cut_volumes(points, boxes, scores)
     wanted, kinds = box_array(truth), np.array([[box.label == name for name in CLASSES] for box in truth], bool)
     for crop, row, overlaps in zip(crops, boxes, array_ious(boxes, wanted), strict=True):
         box, classes = as_box(row, "", None), np.zeros(len(CLASSES))

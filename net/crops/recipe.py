@@ -24,18 +24,20 @@ from .volume import VOLUME
 # The layout, the two sources, how often each simulated example is used, and the share of real ones.
 KINDS = {
     "frustum": (FRUSTUM, simulated_frustums, real_frustums, 5, 0.06),
-    "volume": (VOLUME, simulated_volumes, real_volumes, 6, 0.14),
+    "volume": (VOLUME, simulated_volumes, real_volumes, 3, 0.14),
 }
 
 
 class CropRecipe(Recipe):
     batch_size = 128
+    averaged_steps = 2000
 
     def __init__(self, settings: TrainSettings, seed: Sequence[int], workers: int, device: torch.device) -> None:
         super().__init__(settings)
         self.layout, self.source, real, reuse, self.real_share = KINDS[settings.options["kind"]]
         self.rng = np.random.default_rng(seed)
-        self.simulated = Replay(in_workers(partial(self.source, settings), seed, workers), reuse, 60_000, self.rng)
+        stream = in_workers(partial(self.source, settings), seed, workers, ahead=400)
+        self.simulated = Replay(stream, reuse, 60_000, self.rng)
         self.real = list(real(settings, self.rng))
 
     def build(self) -> nn.Module:
@@ -45,13 +47,13 @@ class CropRecipe(Recipe):
         count = round(self.real_share * self.batch_size) if self.real else 0
         examples = [self.real[self.rng.integers(len(self.real))] for _ in range(count)]
         examples += self.simulated.draw(self.batch_size - count)
-        return [self.sample(example, index % 2 == 1) for index, example in enumerate(examples)]
+        return [self.sample(example, index < count, index % 2 == 1) for index, example in enumerate(examples)]
 
-    def sample(self, example: Example, mirror: bool) -> dict[str, np.ndarray]:
+    def sample(self, example: Example, real: bool, mirror: bool) -> dict[str, np.ndarray]:
         # NumPy converts from 16 bits several times slower.
         crop, numbers, mask = torch.from_numpy(example.crop).float().numpy(), example.numbers, example.mask
         if self.layout is VOLUME:
-            numbers = varied_volume(crop, numbers, self.rng)
+            numbers = varied_volume(crop, numbers, real, self.rng)
         if mirror:
             crop, numbers, mask = self.layout.mirrored(crop), numbers * self.layout.number_signs, mask[:, ::-1]
         answers = {"classes": example.classes, "numbers": numbers, "mask": mask}

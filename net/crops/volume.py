@@ -13,10 +13,12 @@ from .crop import Layout
 VOLUME = Layout(
     "volume", side=24, cell_signs=(1,) * 20, fact_signs=(1,) * (len(CLASSES) + 6), number_signs=(-1, 1, 1, 1, 1, 1)
 )
+FIRST_SCORES, MEASURES, IS_SCORED = slice(len(CLASSES)), slice(len(CLASSES), -1), -1
 SHIFT_SCALE, _SIZE_SCALE = 8, 3
 AROUND, _BELOW, _ABOVE = 0.25, 0.12, 0.25
 _POINTS_A_RADIAN, _MOST_POINTS = 130, 80_000
 _RANGE, _HIGHEST = 7.0, 2.4
+_STRIP = 0.25
 # Depth noise grows with the square of distance, and a point's weight falls with it from here on.
 _SHARP_RANGE = 2.8
 
@@ -33,12 +35,19 @@ def view_points(frame: Frame, world_from_camera: np.ndarray) -> np.ndarray:
 def cut_volumes(points: np.ndarray, boxes: np.ndarray, scores: np.ndarray | None = None) -> np.ndarray:
     """Crops of (N, 7) boxes from `view_points`. `scores` (N, classes) is what the top-down network made of each."""
     crops = VOLUME.blank(len(boxes))
-    for crop, box in zip(crops, boxes, strict=True):
-        _fill(VOLUME.cells(crop), points, box)
-    facts, classes = VOLUME.facts(crops), len(CLASSES)
-    facts[:, classes:-1] = 2 * np.column_stack([np.log(boxes[:, 3:6]), boxes[:, 2:3] + boxes[:, 5:6] * [-0.5, 0.5]])
+    # Sorted into strips, so that a box need not visit the whole room.
+    strips = np.floor(points[:, 0] / _STRIP).astype(np.int16)
+    order = np.argsort(strips, kind="stable")
+    strips, points = strips[order], points.take(order, axis=0)
+    reaches = np.hypot(*(boxes[:, 3:5] / 2 + AROUND).T)
+    starts = np.searchsorted(strips, np.floor((boxes[:, 0] - reaches) / _STRIP).astype(np.int16))
+    ends = np.searchsorted(strips, np.floor((boxes[:, 0] + reaches) / _STRIP).astype(np.int16), "right")
+    for crop, box, start, end in zip(crops, boxes, starts, ends, strict=True):
+        _fill(VOLUME.cells(crop), points[start:end], box)
+    facts = VOLUME.facts(crops)
+    facts[:, MEASURES] = 2 * np.column_stack([np.log(boxes[:, 3:6]), boxes[:, 2:3] + boxes[:, 5:6] * [-0.5, 0.5]])
     if scores is not None:
-        facts[:, :classes], facts[:, -1] = logit(scores.clip(0.01, 0.95)) / 2 + 2.3, 1
+        facts[:, FIRST_SCORES], facts[:, IS_SCORED] = logit(scores.clip(0.01, 0.95)) / 2 + 2.3, 1
     return crops
 
 

@@ -95,11 +95,14 @@ def _unchanged(item: Item) -> Item:
 
 
 def in_workers(
-    source: Callable[[np.random.Generator], Iterator[Item]], seed: Sequence[int], workers: int
+    source: Callable[[np.random.Generator], Iterator[Item]], seed: Sequence[int], workers: int, ahead: int = 8
 ) -> Iterator[Item]:
-    """The items of `source`, run in that many processes with a generator each, or in this one for 0."""
+    """The items of `source`, run in that many processes with a generator each, or in this one for 0.
+
+    Each process stops when it is `ahead` items ahead, so that should cover a few of the source's bursts.
+    """
     # Spawned, because a fork copies PyTorch's and CUDA's threads in a broken state.
-    options = {"multiprocessing_context": "spawn", "prefetch_factor": 8} if workers else {}
+    options = {"multiprocessing_context": "spawn", "prefetch_factor": ahead} if workers else {}
     return iter(DataLoader(_Stream(source, seed), None, num_workers=workers, collate_fn=_unchanged, **options))  # type: ignore[arg-type]
 
 

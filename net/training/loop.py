@@ -173,7 +173,7 @@ class _Run:
             optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * rate
             optimiser.step()
             optimiser.zero_grad()
-        share = max(0.005, 10 / (self.status.step + 10))
+        share = max(1 / self.recipe.averaged_steps, 10 / (self.status.step + 10))
         for mean, now in zip(self.average.state_dict().values(), self.network.state_dict().values(), strict=True):
             if mean.is_floating_point():
                 mean.lerp_(now, share)

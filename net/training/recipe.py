@@ -22,6 +22,7 @@ class Recipe(ABC):
 
     batch_size = 16
     learning_rate = 4e-3
+    averaged_steps = 200
 
     def __init__(self, settings: TrainSettings) -> None:
         self.settings = settings
