@@ -13,13 +13,13 @@ def joined_mesh(frames: Sequence[Frame], poses: np.ndarray, step: int = 4) -> tu
     """A large mesh, for timing: two triangles for each square of neighbouring pixels on one surface within 4 m."""
     vertices, faces = [], []
     for frame, pose in zip(frames, poses, strict=True):
-        depth = frame.depth[::step, ::step]
+        depth, camera = frame.strided(step)
         pixels = np.arange(depth.size).reshape(depth.shape)
         squares = np.stack([pixels[:-1, :-1], pixels[:-1, 1:], pixels[1:, 1:], pixels[1:, :-1]], -1).reshape(-1, 4)
         near, far = depth.ravel()[squares].min(axis=1), depth.ravel()[squares].max(axis=1)
         used, squares = np.unique(squares[(near > 0) & (far < 4) & (far < 1.05 * near)], return_inverse=True)
         faces.append(squares.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) + sum(map(len, vertices)))
-        vertices.append(transform(pose, frame.intrinsics.strided(step).unproject(depth).reshape(-1, 3)[used]))
+        vertices.append(transform(pose, camera.unproject(depth).reshape(-1, 3)[used]))
     return np.concatenate(vertices), np.concatenate(faces)
 
 

@@ -20,14 +20,12 @@ from pathlib import Path
 from ..furniture.classes import CLASSES
 from ..furniture.library import load_library
 from ..jobs.cluster import usable_cores
-from ..net.model import model_folder, read_info
+from ..net.model import PIPELINES, model_folder, read_info
 from ..net.training.folder import claim, why_taken
 from ..net.training.options import parse_options
 from ..net.training.settings import SETTINGS_FILE, Status, TrainSettings, read_settings
 from ..rgbd.errors import InputError
 from ..sim.sensors import SENSORS
-
-_RECIPES = ("topdown", "paper")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     limit("--minutes", type=float, metavar="M", help="time for this call (default: 30, or what a resumed run has left)")
     limit("--steps", type=int, metavar="N", help="steps for this call, however long they take")
     add("--resume", action="store_true", help="continue the run in DIR, with the settings that it began with")
-    add("--recipe", choices=_RECIPES, help="default: the starting model's, or topdown")
+    add("--recipe", choices=PIPELINES, help="default: the starting model's, or topdown")
     add("--start", metavar="MODEL", help="begin from a model folder, or from the shipped 'default' or 'synthetic'")
     add("--classes", nargs="+", metavar="NAME", help="default: the starting model's or built-in ones, and yours")
     add(
@@ -133,7 +131,7 @@ def _settings(args: argparse.Namespace) -> TrainSettings:
     if start is not None:
         info = read_info(start)
         recipe, classes = info.pipeline, args.classes or info.classes
-        if recipe not in _RECIPES or args.recipe not in (None, recipe):
+        if recipe not in PIPELINES or args.recipe not in (None, recipe):
             raise InputError(f"{args.start}: a model of the {recipe} recipe cannot start another")
     if not args.classes:
         classes = [*classes, *load_library(args.furniture).furniture_labels[len(CLASSES) :]]

@@ -62,7 +62,7 @@ class Findings:
 
 def survey_frame(frame: Frame, result: Result) -> Survey:
     step = max(1, int(np.ceil(np.sqrt(frame.depth.size / _SHOWN_POINTS))))
-    depth, intrinsics = frame.depth[::step, ::step], frame.intrinsics.strided(step)
+    depth, intrinsics = frame.strided(step)
     seen = depth > 0
     points = transform(result.world_from_camera, intrinsics.unproject(depth)[seen])
     colors = None if frame.color is None else resample(frame.color, frame.depth.shape)[::step, ::step][seen]

@@ -14,10 +14,8 @@ from ..rgbd.box import Box
 from ..rgbd.errors import InputError
 from ..rgbd.frame import Frame
 from ..rgbd.result import Result
-from .model import ModelInfo, model_folder, read_info
+from .model import PIPELINES, ModelInfo, model_folder, read_info
 
-# Each names a package here whose `detector` module has `load(folder, info)`, and whose `recipe` module trains it.
-PIPELINES = ("topdown", "paper")
 # The lowest score worth asking for. Average precision needs the doubtful detections too.
 LOW_SCORE = 0.01
 # A frame can have dozens of weaker boxes, nearly all false, and fitting them would take most of the time.

@@ -12,6 +12,8 @@ FORMAT = 1
 WEIGHTS = Path(__file__).resolve().parents[1] / "weights"
 SHIPPED = {"default": WEIGHTS / "default", "synthetic": WEIGHTS / "synthetic"}
 NETWORK_FILE = "network.onnx"
+# Each names a package here whose `detector` module has `load(folder, info)`, and whose `recipe` module trains it.
+PIPELINES = ("topdown", "paper")
 
 
 @dataclass(frozen=True)

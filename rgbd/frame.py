@@ -73,6 +73,10 @@ class Frame:
     world_from_camera: np.ndarray | None = None
     name: str = "frame"
 
+    def strided(self, step: int) -> tuple[np.ndarray, Intrinsics]:
+        """The depth of every `step`th row and column, and its camera."""
+        return np.ascontiguousarray(self.depth[::step, ::step], np.float32), self.intrinsics.strided(step)
+
 
 def transform(target_from_source: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Points (..., 3) moved by a (4, 4) transform, in their own float type."""

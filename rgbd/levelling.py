@@ -57,7 +57,7 @@ def level_surface(surface: Surface, gravity: np.ndarray | None = None) -> Level:
 
 def sample_surface(frame: Frame) -> Surface:
     step = max(1, round(max(frame.depth.shape) / _WORKING_WIDTH))
-    depth, intrinsics = np.ascontiguousarray(frame.depth[::step, ::step]), frame.intrinsics.strided(step)
+    depth, intrinsics = frame.strided(step)
     normals = surface_normals(depth, intrinsics).reshape(-1, 3)
     valid = np.flatnonzero(normals[:, 2])
     points, normals = intrinsics.unproject(depth).reshape(-1, 3)[valid], normals[valid]

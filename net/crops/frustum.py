@@ -49,8 +49,7 @@ class Frustums:
     def __init__(self, frame: Frame, world_from_camera: np.ndarray) -> None:
         self.step = max(1, round(max(frame.depth.shape) / _WORKING_WIDTH))
         self.last_pixel = np.array(frame.depth.shape[::-1]) - 1
-        self.camera = frame.intrinsics.strided(self.step)
-        self.depth = np.ascontiguousarray(frame.depth[:: self.step, :: self.step], np.float32)
+        self.depth, self.camera = frame.strided(self.step)
         self.normals = surface_normals(self.depth, self.camera)
         self.world_from_camera = world_from_camera
 

@@ -26,24 +26,19 @@ _SHARP_RANGE = 2.8
 def view_points(frame: Frame, world_from_camera: np.ndarray) -> np.ndarray:
     """(N, 4) float32: points in the world, and how far each is to be trusted."""
     step = max(round(frame.intrinsics.fx / _POINTS_A_RADIAN), ceil((frame.depth.size / _MOST_POINTS) ** 0.5))
-    depth = frame.depth[::step, ::step]
+    depth, camera = frame.strided(step)
     near = (depth > 0) & (depth < _RANGE)
-    points = transform(world_from_camera, frame.intrinsics.strided(step).unproject(depth)[near])
+    points = transform(world_from_camera, camera.unproject(depth)[near])
     return np.column_stack([points, np.minimum(_SHARP_RANGE / depth[near], 1) ** 2])[points[:, 2] < _HIGHEST]
 
 
 def cut_volumes(points: np.ndarray, boxes: np.ndarray, scores: np.ndarray | None = None) -> np.ndarray:
     """Crops of (N, 7) boxes from `view_points`. `scores` (N, classes) is what the top-down network made of each."""
     crops = VOLUME.blank(len(boxes))
-    # Sorted into strips, so that a box need not visit the whole room.
-    strips = np.floor(points[:, 0] / _STRIP).astype(np.int16)
-    order = np.argsort(strips, kind="stable")
-    strips, points = strips[order], points.take(order, axis=0)
     reaches = np.hypot(*(boxes[:, 3:5] / 2 + AROUND).T)
-    starts = np.searchsorted(strips, np.floor((boxes[:, 0] - reaches) / _STRIP).astype(np.int16))
-    ends = np.searchsorted(strips, np.floor((boxes[:, 0] + reaches) / _STRIP).astype(np.int16), "right")
-    for crop, box, start, end in zip(crops, boxes, starts, ends, strict=True):
-        _fill(VOLUME.cells(crop), points[start:end], box)
+    nearby = _between(points, boxes[:, 0] - reaches, boxes[:, 0] + reaches)
+    for crop, box, near in zip(crops, boxes, nearby, strict=True):
+        _fill(VOLUME.cells(crop), near, box)
     facts = VOLUME.facts(crops)
     facts[:, MEASURES] = 2 * np.column_stack([np.log(boxes[:, 3:6]), boxes[:, 2:3] + boxes[:, 5:6] * [-0.5, 0.5]])
     if scores is not None:
@@ -66,6 +61,21 @@ def moved(boxes: np.ndarray, moves: np.ndarray) -> np.ndarray:
     cos, sin = np.cos(boxes[:, 6]), np.sin(boxes[:, 6])
     centers = boxes[:, :3] + np.column_stack([cos * x - sin * y, cos * y + sin * x, z])
     return np.column_stack([centers, boxes[:, 3:6] * np.exp((moves[:, 3:] / _SIZE_SCALE).clip(-1, 1)), boxes[:, 6]])
+
+
+def _between(points: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> list[np.ndarray]:
+    """For each range of x, its points and few others, so that a box need not visit the whole room."""
+    # NumPy sorts 16-bit integers in linear time.
+    strips, first, last = (
+        ((x - lows.min(initial=np.inf)) / _STRIP).clip(-1, 2**15 - 1).astype(np.int16)
+        for x in (points[:, 0], lows, highs)
+    )
+    order = np.argsort(strips, kind="stable")
+    strips, points = strips[order], points.take(order, axis=0)
+    return [
+        points[start:end]
+        for start, end in zip(strips.searchsorted(first), strips.searchsorted(last, "right"), strict=True)
+    ]
 
 
 @njit(cache=True, fastmath=True)

@@ -17,8 +17,7 @@ _MISTAKES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def thumbnail(frame: Frame) -> Frame:
-    step = max(1, max(frame.depth.shape) // 64)
-    return Frame(frame.depth[::step, ::step].copy(), frame.intrinsics.strided(step))
+    return Frame(*frame.strided(max(1, max(frame.depth.shape) // 64)))
 
 
 def pose_mistake(frames: Sequence[Frame], poses: Sequence[np.ndarray]) -> str | None:

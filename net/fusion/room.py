@@ -95,7 +95,7 @@ def detect_room(
 
 def _points(frame: Frame, world_from_camera: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     step = max(1, round(max(frame.depth.shape) / _CLOUD_SIDE))
-    depth = frame.depth[::step, ::step]
+    depth, camera = frame.strided(step)
     near = (depth > 0) & (depth < _CLOUD_RANGE)
-    points = transform(world_from_camera, frame.intrinsics.strided(step).unproject(depth)[near])
+    points = transform(world_from_camera, camera.unproject(depth)[near])
     return points, None if frame.color is None else resample(frame.color, depth.shape)[near]

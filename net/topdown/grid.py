@@ -45,7 +45,7 @@ class Grid:
 def encode(frame: Frame, surface: Surface, world_from_camera: np.ndarray, wall_yaw: float | None = None) -> Grid:
     """The grid follows `wall_yaw` where that is given, and else the walls that the surface shows."""
     step = max(1, round(max(frame.depth.shape) / _WORKING_WIDTH))
-    depth, camera = np.ascontiguousarray(frame.depth[::step, ::step], np.float32), frame.intrinsics.strided(step)
+    depth, camera = frame.strided(step)
     grid_from_world = upright_pose(-(facing_wall_yaw(surface, world_from_camera) if wall_yaw is None else wall_yaw))
     points = transform(grid_from_world @ world_from_camera, camera.unproject(depth))
     valid = (depth > 0) & (depth < RANGE)
