@@ -15,6 +15,7 @@ from ...rgbd.frame import Frame, inverse, transform
 from ...rgbd.overlap import box_array, box_ious, shared_volumes
 from ..detector import Overview
 from .agreement import look_up, thumbnail
+from .twins import with_twins
 
 WEAKEST_LINKED = 0.1
 _LINK_OVERLAP = 0.2
@@ -23,7 +24,9 @@ _LIFT = 0.8
 # Scores are averaged on a scale with this threshold. At one of 0.94, a single miss would sink any object.
 _THRESHOLD = 0.48
 _SCALE = 0, _THRESHOLD, 1
-_OVERVIEW_SHARE, _OVERVIEW_FLOOR = 0.35, 0.05
+_OVERVIEW_SHARE, _OVERVIEW_FLOOR = 0.4, 0.05
+# Thin and dark, monitors leave few points, and score lower than other things that are as likely.
+_POWERS = {"monitor": 0.8}
 _WEAKEST_HINT = 0.2
 _OVERVIEW_OVERLAP = 0.25
 _PROBES = np.stack(np.meshgrid(*[[-0.4, 0, 0.4]] * 3), -1).reshape(-1, 3)
@@ -121,18 +124,20 @@ class Tubes:
     ) -> Iterator[tuple[Box, _Tube]]:
         """The overview's boxes, each scored by it and by the tubes in that place."""
         opinions = overview.opinions([box for box in boxes if (box.score or 0) > _WEAKEST_HINT])
-        for (box, scores), overlaps in zip(opinions, box_ious([box for box, _ in opinions], boxes), strict=True):
-            offers = [
-                (_blend(vote, float(np.interp(scores[label], self._scale, _SCALE))), label, index)
-                for index in np.flatnonzero(overlaps > _OVERVIEW_OVERLAP)
-                for label, vote in votes[index].items()
-            ]
-            if offers:
-                score, label, index = max(offers)
-                yield replace(box, label=label, score=score), self._tubes[index]
+        places, labels = [box for box, _ in opinions], sorted({label for own in votes for label in own})
+        voted = np.array([[own.get(label, 0) for label in labels] for own in votes])
+        near = box_ious(places, boxes) > _OVERVIEW_OVERLAP
+        viewed = np.reshape([voted[tubes].max(0, initial=0) for tubes in near], (-1, len(labels)))
+        said = np.reshape([scores[label] for _, scores in opinions for label in labels], viewed.shape)
+        blended = _blend(viewed, np.interp(said, self._scale, _SCALE)) ** [_POWERS.get(label, 1) for label in labels]
+        for box, scores, tubes in zip(places, with_twins(places, blended), near, strict=True):
+            if tubes.any():
+                kind = scores.argmax()
+                tube = self._tubes[(voted[:, kind] * tubes).argmax()]
+                yield replace(box, label=labels[kind], score=float(scores[kind])), tube
 
 
-def _blend(views: float, overview: float) -> float:
+def _blend(views: np.ndarray, overview: np.ndarray) -> np.ndarray:
     """A geometric mean, so that the overview, which is blind to colour, cannot lift what the views reject."""
     return views ** (1 - _OVERVIEW_SHARE) * (overview + _OVERVIEW_FLOOR) ** _OVERVIEW_SHARE
 

@@ -20,11 +20,13 @@ from .proposals import propose
 _TILE, _BORDER = 24 * SIZE_STEP, 4 * SIZE_STEP
 _MOST_CELLS = 1500
 _WEAKEST, _SAME_PLACE = 0.05, 0.35
-_REVIEW_SHARE = 0.7
+# Of the first scores, the first review's and the second's.
+_SHARES = 0.15, 0.35, 0.5
+_WORTH_A_SECOND_REVIEW = 0.1
 
 
 class TopDownOverview(Overview):
-    """With a `reviewer`, a crop network, each candidate gets a second look among the views' points."""
+    """With a `reviewer`, a crop network, each candidate is corrected among the views' points, and judged again."""
 
     def __init__(
         self, network: Network, classes: tuple[str, ...], wall_yaw: float, reviewer: Network | None = None
@@ -50,7 +52,9 @@ class TopDownOverview(Overview):
             points = np.concatenate(self.clouds)
             reviews = review_boxes(self.reviewer, points, boxes, scores), review_boxes(self.reviewer, points, hinted)
             rows, reviewed = map(np.vstack, zip(*reviews, strict=True))
-            said += _REVIEW_SHARE * (reviewed - said)
+            likely, again = np.maximum(said, reviewed).max(1) > _WORTH_A_SECOND_REVIEW, reviewed.copy()
+            rows[likely], again[likely] = review_boxes(self.reviewer, points, rows[likely])
+            said = np.average([said, reviewed, again], 0, _SHARES)
         return [
             (
                 as_box(row, "", None).moved(upright_pose(self.wall_yaw)),

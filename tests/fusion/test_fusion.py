@@ -10,6 +10,7 @@ from semantic_pose.net.fusion.cloud import MAX_POINTS, ThinCloud
 from semantic_pose.net.fusion.scanned import detect_scanned
 from semantic_pose.net.fusion.splats import splat
 from semantic_pose.net.fusion.tubes import Tubes
+from semantic_pose.net.fusion.twins import with_twins
 from semantic_pose.net.fusion.walk import MAX_KEY_FRAMES, key_frames
 from semantic_pose.net.model import SHIPPED, read_info
 from semantic_pose.rgbd.box import Box, upright_pose
@@ -89,6 +90,25 @@ def test_the_overview_adds_nothing_that_no_view_detected(room):
     assert [box.center for box in fused(room, [(0, (TABLE,))], Seer(TABLE, replace(TABLE, center=(9, 9, 0.4))))] == [
         TABLE.center
     ]
+
+
+def test_a_sure_chair_speaks_for_a_doubtful_one_of_its_size_only(room):
+    sure = Box("chair", (-1, 1, 0.45), (0.45, 0.55, 0.9), 0, 0.95)
+    twin = Box("chair", (1, 1, 0.45), (0.55, 0.45, 0.9), 1, 0.4)
+    other = replace(twin, size=(0.55, 0.45, 1.1))
+
+    def score(*boxes):
+        tubes = Tubes()
+        tubes.add(*view(room), boxes)
+        return tubes.objects(0, Seer(*boxes))[-1][0].score
+
+    assert score(sure, twin) > score(twin) + 0.05
+    assert score(sure, other) == pytest.approx(score(other))
+
+
+def test_a_weak_guess_gains_nothing_from_a_sure_one_in_its_own_place():
+    scores = np.array([[0.9, 0], [0.3, 0.4]])
+    assert with_twins([TABLE, replace(TABLE, yaw=0.1)], scores) == pytest.approx(scores)
 
 
 def test_a_chair_under_a_table_stays_apart(room):

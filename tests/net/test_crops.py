@@ -77,6 +77,15 @@ def test_a_volume_follows_its_box_and_ignores_repeated_views():
     assert VOLUME.mirrored(crop) == pytest.approx(mirrored, abs=1e-3)
 
 
+def test_a_volume_does_not_depend_on_the_other_boxes_or_on_where_the_room_lies():
+    points = np.random.default_rng(0).uniform(0, [6, 6, 2, 1], (200_000, 4)).astype(np.float32)
+    boxes = np.array([[1, 2, 0.5, 1, 0.8, 0.9, 0.4], [4, 3, 0.4, 2, 1.5, 0.8, 0.65], [-9000, 0, 0.4, 1, 1, 1, 0]])
+    crops = cut_volumes(points, boxes)
+    assert VOLUME.cells(crops).any((1, 2, 3)).tolist() == [True, True, False]
+    assert cut_volumes(points, boxes[1:2]) == pytest.approx(crops[1:2])
+    assert cut_volumes(points, boxes[:0]).shape == (0, VOLUME.length)
+
+
 @pytest.mark.parametrize("quarters", range(4))
 def test_moves_take_a_box_to_the_wanted_one_whichever_way_that_faces(quarters):
     boxes = np.array([[1, 2, 0.5, 1, 0.8, 0.9, 0.4]])
