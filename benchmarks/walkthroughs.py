@@ -67,9 +67,7 @@ class Remembering:
 
     def detect(self, frame: Frame, *how: Any) -> Result:
         result = self.detector.detect(frame, *how)
-        self.results[frame.name] = replace(
-            result, objects=[box for box in result.objects if box.score >= self.min_score]
-        )
+        self.results[frame.name] = result.above(self.min_score)
         return result
 
 

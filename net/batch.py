@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,10 @@ from ..rgbd.readers.capture import Capture
 from ..rgbd.readers.options import ReadOptions
 from ..rgbd.readers.scans import read_scan
 from ..rgbd.result import Result
-from .detector import detect_and_fit, load_detector
+from .detector import fit_likely, load_detector
+from .fusion.objects import Sightings
 from .fusion.room import Room, detect_room
+from .fusion.tubes import WEAKEST_LINKED
 from .fusion.walk import Walk, level_walk
 from .outputs import HEAT_MAP_SUFFIXES, MASK_SUFFIX, PICTURE_SUFFIX, Job
 
@@ -59,8 +61,18 @@ class Outcome:
     error: str | None = None
 
 
-_Task = tuple[Capture, list[tuple[int, np.ndarray | None]]]
-_Answer = tuple[int, Result | str, dict[str, bytes]]
+# Each frame's index, its pose in a walk, and whether it is a key frame.
+_Task = tuple[Capture, list[tuple[int, np.ndarray | None, bool]]]
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """A frame's result or error, and its images by suffix. A key frame also has what fusion needs of it."""
+
+    index: int
+    result: Result | str
+    images: dict[str, bytes] = field(default_factory=dict)
+    sighting: Result | None = None
 
 
 def run_batch(
@@ -80,52 +92,56 @@ def run_batch(
             if job.capture is None:
                 continue
             poses: list[np.ndarray | None] = [None] * len(job.stems)
+            keys: list[int] = []
             if job.room:
                 try:
                     walks[number] = walk = level_walk(job.capture, settings.align_walls)
-                    poses = walk.poses
+                    poses, keys = walk.poses, walk.keys
                 except InputError as error:
                     walks[number] = str(error)
-            frames = list(enumerate(poses))
+            frames = [(index, pose, index in keys) for index, pose in enumerate(poses)]
             yield from ((job.capture, frames[start : start + size]) for start in range(0, len(frames), size))
 
     answers = (answer for some in mapper(partial(_detect_frames, settings), tasks()) for answer in some)
     for number, job in enumerate(jobs):
-        for _, (index, result, images) in zip(job.stems, answers, strict=False):
-            if isinstance(result, str):
-                yield Outcome(job, error=result)
+        known = {}
+        for stem, answer in zip(job.stems, answers, strict=False):
+            if isinstance(answer.result, str):
+                yield Outcome(job, error=answer.result)
                 continue
-            for suffix, data in images.items():
-                _write(job.folder / (job.stems[index] + suffix), data)
-            yield Outcome(job, _write_result(job, job.stems[index], result), result, index)
+            if answer.sighting:
+                known[answer.index] = answer.sighting
+            for suffix, data in answer.images.items():
+                _write(job.folder / (stem + suffix), data)
+            yield Outcome(job, _write_result(job, stem, answer.result), answer.result, answer.index)
         if job.room:
             try:
-                room = _fuse(job, walks.pop(number, None), options, settings)
+                room = _fuse(job, walks.pop(number, None), known, options, settings)
             except InputError as error:
                 yield Outcome(job, error=str(error))
             else:
                 yield Outcome(job, _write_result(job, job.room, room.result), room.result, room=room)
 
 
-def _detect_frame(frame: Frame, settings: Settings, world_from_camera: np.ndarray | None) -> Result:
-    if world_from_camera is None and settings.align_walls:
-        found = level(frame)
-        world_from_camera = upright_pose(-found.wall_yaw) @ found.world_from_camera
-    detector = load_detector(settings.model)
-    return detect_and_fit(detector, frame, settings.min_score, settings.fast, world_from_camera, settings.library)
-
-
 def _detect_frames(settings: Settings, task: _Task) -> list[_Answer]:
     capture, frames = task
-    answers: list[_Answer] = []
-    for index, pose in frames:
+    detector, answers = load_detector(settings.model), []
+    threshold = detector.min_score if settings.min_score is None else settings.min_score
+    for index, pose, is_key in frames:
         try:
             frame = capture[index]
         except InputError as error:
-            answers.append((index, str(error), {}))
+            answers.append(_Answer(index, str(error)))
             continue
-        result = _detect_frame(frame, settings, pose)
-        answers.append((index, result, _images(frame, result, settings)))
+        if pose is None and settings.align_walls:
+            levelled = level(frame)
+            pose = upright_pose(-levelled.wall_yaw) @ levelled.world_from_camera
+        found = detector.detect(frame, min(threshold, WEAKEST_LINKED) if is_key else threshold, settings.fast, pose)
+        result = found.above(threshold)
+        if not settings.fast:
+            result = fit_likely(detector, frame, result, settings.library)
+        sighting = found.above(WEAKEST_LINKED) if is_key else None
+        answers.append(_Answer(index, result, _images(frame, result, settings), sighting))
     return answers
 
 
@@ -151,13 +167,13 @@ def _encoded(image: Image.Image, kind: str, **choices: int) -> bytes:
     return data.getvalue()
 
 
-def _fuse(job: Job, walk: Walk | str | None, options: ReadOptions, settings: Settings) -> Room:
+def _fuse(job: Job, walk: Walk | str | None, known: Sightings, options: ReadOptions, settings: Settings) -> Room:
     if isinstance(walk, str):
         raise InputError(walk)
     detector = load_detector(settings.model)
     shared: dict[str, Any] = {"min_score": settings.min_score, "fast": settings.fast, "library": settings.library}
     if job.capture:
-        return detect_room(job.capture, detector, walk=walk, **shared)
+        return detect_room(job.capture, detector, walk=walk, known=known, **shared)
     from .fusion.scanned import detect_scanned
 
     scan = read_scan(job.path, options)

@@ -71,8 +71,12 @@ def detect_and_fit(
 ) -> Result:
     """The whole job on one frame: boxes and, unless `fast`, the room's shell and a model for each likely box."""
     result = detector.detect(frame, min_score, fast, world_from_camera)
-    if fast:
-        return result
+    return result if fast else fit_likely(detector, frame, result, library, fit_from)
+
+
+def fit_likely(
+    detector: Detector, frame: Frame, result: Result, library: Library | None, fit_from: float = _FIT_FROM
+) -> Result:
     from .fit.scene import fit_scene  # Its kernels take a while to load.
 
     boxes = result.objects or ()

@@ -1,7 +1,7 @@
 """The result and truth files: a camera pose and the objects around it."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +21,10 @@ class Result:
     world_from_camera: np.ndarray
     objects: tuple[Box, ...] | None = ()
     extra: dict[str, Any] = field(default_factory=dict)
+
+    def above(self, min_score: float) -> Self:
+        """With only the objects that score at least this."""
+        return replace(self, objects=tuple(box for box in self.objects or () if (box.score or 0) >= min_score))
 
     def to_json(self) -> dict[str, Any]:
         data = {"format": FORMAT, "world_from_camera": np.round(self.world_from_camera, 6).tolist(), **self.extra}

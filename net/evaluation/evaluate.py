@@ -34,10 +34,7 @@ class Evaluation:
 
     @cached_property
     def confident(self) -> list[Result]:
-        return [
-            replace(result, objects=tuple(box for box in result.objects or () if (box.score or 0) >= self.min_score))
-            for result in self.results
-        ]
+        return [result.above(self.min_score) for result in self.results]
 
     @cached_property
     def mistakes(self) -> list[list[Mistake]]:

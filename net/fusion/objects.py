@@ -1,6 +1,6 @@
 """One set of objects from many views of a room."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from .tubes import WEAKEST_LINKED, Tubes
 
 # A frame, and its `world_from_camera` in the room's world.
 View = tuple[Frame, np.ndarray]
+# By a view's number, its detections down to `WEAKEST_LINKED`, without models.
+Sightings = Mapping[int, Result]
 
 
 def fuse_objects(
@@ -23,12 +25,14 @@ def fuse_objects(
     min_score: float | None,
     fast: bool,
     library: Library | None,
+    known: Sightings | None = None,
 ) -> tuple[Box, ...]:
     """No frame is kept: unless `fast`, each object's best view is asked for again, by its number, to fit a model."""
     tubes, overview, numbers = Tubes(detector.min_score), detector.overview(wall_yaw), []
     for number, (frame, pose) in views:
         numbers.append(number)
-        tubes.add(frame, pose, detector.detect(frame, WEAKEST_LINKED, fast, pose).objects or ())
+        seen = (known or {}).get(number) or detector.detect(frame, WEAKEST_LINKED, fast, pose)
+        tubes.add(frame, pose, seen.objects or ())
         if overview:
             overview.add(frame, pose)
     threshold = detector.min_score if min_score is None else min_score

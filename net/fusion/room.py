@@ -14,7 +14,7 @@ from ...rgbd.readers.capture import Capture
 from ...rgbd.result import Result
 from ..detector import Detector
 from .cloud import ThinCloud
-from .objects import View, fuse_objects
+from .objects import Sightings, View, fuse_objects
 from .walk import Walk, level_walk
 
 Progress = Callable[[int, int], None]
@@ -53,8 +53,12 @@ def detect_room(
     align_walls: bool = False,
     library: Library | None = None,
     walk: Walk | None = None,
+    known: Sightings | None = None,
 ) -> Room:
-    """Without a detector the room has its cloud and camera path, and no objects. A `walk` saves levelling again."""
+    """Without a detector the room has its cloud and camera path, and no objects.
+
+    A `walk` saves levelling again, and what is `known` of its key frames saves detecting in them again.
+    """
     walk = walk or level_walk(capture, align_walls)
     cloud, skipped, cameras = ThinCloud(), [], []
 
@@ -78,7 +82,7 @@ def detect_room(
 
     objects: tuple[Box, ...] = ()
     if detector:
-        objects = fuse_objects(views(), view, walk.wall_yaw, detector, min_score, fast, library)
+        objects = fuse_objects(views(), view, walk.wall_yaw, detector, min_score, fast, library, known)
     else:
         deque(views(), maxlen=0)
     if not cameras:

@@ -79,7 +79,14 @@ def test_gravity_and_wall_alignment(detect, folder, view, save, capsys):
     assert np.array(json.loads(capsys.readouterr().out)["world_from_camera"]) == pytest.approx(view.pose, abs=0.02)
 
 
-def test_a_posed_sequence_is_levelled_once_and_fused(detect, folder, view, save, tmp_path):
+def test_a_posed_sequence_is_levelled_and_read_once_and_fused(detect, folder, view, save, tmp_path, monkeypatch):
+    asked, weak = [], Box("sofa", (3, 2, 0.45), (2, 1, 0.9), 0, 0.2)
+
+    def with_weak(self, frame, min_score, fast, pose, plain=OneChair.detect):
+        asked.append(min_score)
+        return Result(pose, (*plain(self, frame, min_score, fast, pose).objects, weak))
+
+    monkeypatch.setattr(OneChair, "detect", with_weak)
     poses = [view.camera_pose(0.4 + 0.2 * step, (0.1 * step, 0, 1.4)) for step in range(4)]
     for index, pose in enumerate(poses):
         save(folder / f"depth/{index}.npy", view.draw(view.intrinsics, (120, 160), pose))
@@ -87,7 +94,9 @@ def test_a_posed_sequence_is_levelled_once_and_fused(detect, folder, view, save,
     assert detect(folder, "--align-walls") == 0
     assert written(tmp_path) == ["0.json", "1.json", "2.json", "3.json", "room.json"]
     assert read_result(tmp_path / "out/3.json").world_from_camera == pytest.approx(poses[3], abs=0.02)
-    assert [box.label for box in read_result(tmp_path / "out/room.json").objects] == ["chair"]
+    for name in ("3", "room"):
+        assert [box.label for box in read_result(tmp_path / f"out/{name}.json").objects] == ["chair"]
+    assert asked == [0.1] * 4
 
 
 def test_a_wildcard_is_one_capture_that_can_go_to_another_process(folder, view, save, tmp_path):
