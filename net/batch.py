@@ -69,7 +69,6 @@ _Task = tuple[Capture, list[tuple[int, np.ndarray | None, bool]]]
 class _Answer:
     """A frame's result or error, and its images by suffix. A key frame also has what fusion needs of it."""
 
-    index: int
     result: Result | str
     images: dict[str, bytes] = field(default_factory=dict)
     sighting: Result | None = None
@@ -105,15 +104,15 @@ def run_batch(
     answers = (answer for some in mapper(partial(_detect_frames, settings), tasks()) for answer in some)
     for number, job in enumerate(jobs):
         known = {}
-        for stem, answer in zip(job.stems, answers, strict=False):
+        for (index, stem), answer in zip(enumerate(job.stems), answers, strict=False):
             if isinstance(answer.result, str):
                 yield Outcome(job, error=answer.result)
                 continue
             if answer.sighting:
-                known[answer.index] = answer.sighting
+                known[index] = answer.sighting
             for suffix, data in answer.images.items():
                 _write(job.folder / (stem + suffix), data)
-            yield Outcome(job, _write_result(job, stem, answer.result), answer.result, answer.index)
+            yield Outcome(job, _write_result(job, stem, answer.result), answer.result, index)
         if job.room:
             try:
                 room = _fuse(job, walks.pop(number, None), known, options, settings)
@@ -131,7 +130,7 @@ def _detect_frames(settings: Settings, task: _Task) -> list[_Answer]:
         try:
             frame = capture[index]
         except InputError as error:
-            answers.append(_Answer(index, str(error)))
+            answers.append(_Answer(str(error)))
             continue
         if pose is None and settings.align_walls:
             levelled = level(frame)
@@ -141,7 +140,7 @@ def _detect_frames(settings: Settings, task: _Task) -> list[_Answer]:
         if not settings.fast:
             result = fit_likely(detector, frame, result, settings.library)
         sighting = found.above(WEAKEST_LINKED) if is_key else None
-        answers.append(_Answer(index, result, _images(frame, result, settings), sighting))
+        answers.append(_Answer(result, _images(frame, result, settings), sighting))
     return answers
 
 

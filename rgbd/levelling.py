@@ -170,7 +170,7 @@ def find_floor(surface: Surface, up: np.ndarray) -> tuple[float, bool]:
     under = np.concatenate([beyond[6:], np.zeros(6)])
     # A floor has next to nothing below it, though a mirror or a shiny tile can put a few points there.
     evidence = np.sqrt(flat_area) * np.exp(-under / 0.012) * (flat_area > 0.02)
-    evidence[:8] = evidence[-1] = 0
+    evidence[:8] = evidence[-3:] = 0
     lowest = float(np.percentile(drops, 99.7))
     if evidence.max() > 0.05:
         near = flat & (np.abs(drops - (evidence.argmax() + 0.5) * _HEIGHT_STEP) < 0.05)

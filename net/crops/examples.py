@@ -34,11 +34,11 @@ from .network import MASK_SIDE
 from .volume import (
     AROUND,
     FIRST_SCORES,
-    IS_SCORED,
     MEASURES,
     SHIFT_SCALE,
     VOLUME,
     cut_volumes,
+    forget_scores,
     moves_between,
     view_points,
 )
@@ -117,7 +117,7 @@ def varied_volume(crop: np.ndarray, moves: np.ndarray, real: bool, rng: np.rando
     facts[MEASURES] += rng.normal(0, 0.03, len(facts[MEASURES]))
     # Most boxes are reviewed without first scores, and a real frame's would give its labels away.
     if rng.random() < (0.7 if real else 0.5):
-        facts[FIRST_SCORES], facts[IS_SCORED] = 0, 0
+        forget_scores(crop)
     cells[:] = cut(cells, shift[::-1], VOLUME.side) * rng.uniform(0.75, 1.1)
     corner = rng.integers(-4, VOLUME.side, 3)
     cells[tuple(map(slice, corner.clip(0), corner + rng.integers(4, 12, 3)))] = 0

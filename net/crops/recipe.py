@@ -19,7 +19,7 @@ from ..training.settings import TrainSettings
 from .examples import Example, real_frustums, real_volumes, simulated_frustums, simulated_volumes, varied_volume
 from .frustum import FRUSTUM
 from .network import CropNetwork
-from .volume import VOLUME
+from .volume import VOLUME, forget_scores
 
 # The layout, the two sources, how often each simulated example is used, and the share of real ones.
 KINDS = {
@@ -81,8 +81,11 @@ class CropRecipe(Recipe):
         return [example for example in examples if example.classes.max() == 1]
 
     def validate(self, average: nn.Module) -> float:
-        """How often the class is right."""
-        answers, _ = as_function(average)(np.array([one.crop for one in self.validation_examples], np.float32))
+        """How often the class is right, with no help from first scores."""
+        crops = np.array([one.crop for one in self.validation_examples], np.float32)
+        if self.layout is VOLUME:
+            forget_scores(crops)
+        answers, _ = as_function(average)(crops)
         classes = [one.classes.argmax() for one in self.validation_examples]
         return round(100 * float(np.mean(answers[:, : len(CLASSES)].argmax(1) == classes)), 1)
 

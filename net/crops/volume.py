@@ -13,7 +13,7 @@ from .crop import Layout
 VOLUME = Layout(
     "volume", side=24, cell_signs=(1,) * 20, fact_signs=(1,) * (len(CLASSES) + 6), number_signs=(-1, 1, 1, 1, 1, 1)
 )
-FIRST_SCORES, MEASURES, IS_SCORED = slice(len(CLASSES)), slice(len(CLASSES), -1), -1
+FIRST_SCORES, MEASURES, _IS_SCORED = slice(len(CLASSES)), slice(len(CLASSES), -1), -1
 SHIFT_SCALE, _SIZE_SCALE = 8, 3
 AROUND, _BELOW, _ABOVE = 0.25, 0.12, 0.25
 _POINTS_A_RADIAN, _MOST_POINTS = 130, 80_000
@@ -42,8 +42,14 @@ def cut_volumes(points: np.ndarray, boxes: np.ndarray, scores: np.ndarray | None
     facts = VOLUME.facts(crops)
     facts[:, MEASURES] = 2 * np.column_stack([np.log(boxes[:, 3:6]), boxes[:, 2:3] + boxes[:, 5:6] * [-0.5, 0.5]])
     if scores is not None:
-        facts[:, FIRST_SCORES], facts[:, IS_SCORED] = logit(scores.clip(0.01, 0.95)) / 2 + 2.3, 1
+        facts[:, FIRST_SCORES], facts[:, _IS_SCORED] = logit(scores.clip(0.01, 0.95)) / 2 + 2.3, 1
     return crops
+
+
+def forget_scores(crops: np.ndarray) -> None:
+    """As if they had been cut without any."""
+    facts = VOLUME.facts(crops)
+    facts[..., FIRST_SCORES], facts[..., _IS_SCORED] = 0, 0
 
 
 def moves_between(boxes: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -138,7 +138,7 @@ class Tubes:
 
 
 def _blend(views: np.ndarray, overview: np.ndarray) -> np.ndarray:
-    """A geometric mean, so that the overview, which is blind to colour, cannot lift what the views reject."""
+    """A geometric mean, so that the overview, which is blind to colour, does little for what the views reject."""
     return views ** (1 - _OVERVIEW_SHARE) * (overview + _OVERVIEW_FLOOR) ** _OVERVIEW_SHARE
 
 

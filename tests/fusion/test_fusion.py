@@ -106,9 +106,9 @@ def test_a_sure_chair_speaks_for_a_doubtful_one_of_its_size_only(room):
     assert score(sure, other) == pytest.approx(score(other))
 
 
-def test_a_weak_guess_gains_nothing_from_a_sure_one_in_its_own_place():
+def test_a_weak_guess_gains_nothing_from_a_sure_one_that_it_touches():
     scores = np.array([[0.9, 0], [0.3, 0.4]])
-    assert with_twins([TABLE, replace(TABLE, yaw=0.1)], scores) == pytest.approx(scores)
+    assert with_twins([TABLE, replace(TABLE, center=(1.35, 1, 0.375))], scores) == pytest.approx(scores)
 
 
 def test_a_chair_under_a_table_stays_apart(room):

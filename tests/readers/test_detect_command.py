@@ -8,7 +8,7 @@ import pytest
 
 from semantic_pose.cli.main import main
 from semantic_pose.net.outputs import plan_jobs
-from semantic_pose.rgbd.box import Box
+from semantic_pose.rgbd.box import Box, upright_pose
 from semantic_pose.rgbd.levelling import level
 from semantic_pose.rgbd.readers.options import ReadOptions
 from semantic_pose.rgbd.result import Result, read_result
@@ -79,6 +79,12 @@ def test_gravity_and_wall_alignment(detect, folder, view, save, capsys):
     assert np.array(json.loads(capsys.readouterr().out)["world_from_camera"]) == pytest.approx(view.pose, abs=0.02)
 
 
+def save_walk(folder, view, save, poses, recorded):
+    for index, pose in enumerate(poses):
+        save(folder / f"depth/{index}.npy", view.draw(view.intrinsics, (120, 160), pose))
+    save(folder / "poses.txt", np.reshape(recorded, (-1, 16)))
+
+
 def test_a_posed_sequence_is_levelled_and_read_once_and_fused(detect, folder, view, save, tmp_path, monkeypatch):
     asked, weak = [], Box("sofa", (3, 2, 0.45), (2, 1, 0.9), 0, 0.2)
 
@@ -88,15 +94,30 @@ def test_a_posed_sequence_is_levelled_and_read_once_and_fused(detect, folder, vi
 
     monkeypatch.setattr(OneChair, "detect", with_weak)
     poses = [view.camera_pose(0.4 + 0.2 * step, (0.1 * step, 0, 1.4)) for step in range(4)]
-    for index, pose in enumerate(poses):
-        save(folder / f"depth/{index}.npy", view.draw(view.intrinsics, (120, 160), pose))
-    save(folder / "poses.txt", np.array([(np.linalg.inv(poses[2]) @ pose).ravel() for pose in poses]))
+    save_walk(folder, view, save, poses, np.linalg.inv(poses[2]) @ poses)
     assert detect(folder, "--align-walls") == 0
     assert written(tmp_path) == ["0.json", "1.json", "2.json", "3.json", "room.json"]
     assert read_result(tmp_path / "out/3.json").world_from_camera == pytest.approx(poses[3], abs=0.02)
     for name in ("3", "room"):
         assert [box.label for box in read_result(tmp_path / f"out/{name}.json").objects] == ["chair"]
     assert asked == [0.1] * 4
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("stray", [(0, 0, -0.2), (0, 0, -1), (0, 0, -30), (0, 0, 1)])
+def test_one_stray_pose_does_not_move_the_floor(detect, folder, view, save, tmp_path, stray):
+    poses = [view.camera_pose(0.4 + 0.1 * step, (0.1 * step, 0, 1.4)) for step in range(6)]
+    save_walk(folder, view, save, poses, [*poses[:5], upright_pose(0, stray) @ poses[5]])
+    assert detect(folder) == 0
+    assert read_result(tmp_path / "out/room.json").world_from_camera[2, 3] == pytest.approx(1.4, abs=0.02)
+
+
+def test_another_frame_stands_in_for_a_bad_key_frame(detect, folder, view, save, tmp_path, capsys):
+    poses = [view.camera_pose(0.4, (0.005 * step, 0, 1.4)) for step in range(25)]
+    save_walk(folder, view, save, poses, poses)
+    save(folder / "depth/0.npy", np.zeros((120, 160), np.float32))
+    assert detect(folder) == 1 and capsys.readouterr().err.count("0.npy") == 1
+    assert [box.label for box in read_result(tmp_path / "out/room.json").objects] == ["chair"]
 
 
 def test_a_wildcard_is_one_capture_that_can_go_to_another_process(folder, view, save, tmp_path):
