@@ -19,9 +19,10 @@ def main() -> None:
     parser.add_argument("--minutes", type=float)
     parser.add_argument("--steps", type=int)
     parser.add_argument("--workers", type=int, default=0)
+    parser.add_argument("--further", action="store_true", help="start from the default model's network")
     args = parser.parse_args()
     sources = {"furniture": (args.furniture,), "real": (args.dataset,), "start": "default"}
-    settings = TrainSettings("crops", **sources, options={"kind": args.kind})
+    settings = TrainSettings("crops", **sources, options={"kind": args.kind, "further": args.further})
     with claim(args.out, None if has_checkpoint(args.out) else settings, os.getpid()):
         print(train(args.out, settings, choose_device(None), args.workers, args.minutes, args.steps))
 

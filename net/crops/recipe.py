@@ -1,4 +1,7 @@
-"""Training either crop network. `settings.start` is the top-down model that it will work with."""
+"""Training either crop network.
+
+`settings.start` is the top-down model that it will work with. The option `further` goes on from that model's own.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -12,7 +15,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...furniture.classes import CLASSES
-from ..training.export import as_function, export_network
+from ..model import model_folder
+from ..training.export import as_function, export_network, read_weights
 from ..training.frames import Replay, in_workers
 from ..training.recipe import Recipe
 from ..training.settings import TrainSettings
@@ -39,9 +43,15 @@ class CropRecipe(Recipe):
         stream = in_workers(partial(self.source, settings), seed, workers, ahead=400)
         self.simulated = Replay(stream, reuse, 60_000, self.rng)
         self.real = list(real(settings, self.rng))
+        self.trained = model_folder(settings.start) / self.layout.file if settings.options.get("further") else None
+        if self.trained:
+            self.learning_rate *= 0.6
 
     def build(self) -> nn.Module:
-        return CropNetwork(self.layout)
+        network = CropNetwork(self.layout)
+        if self.trained:
+            network.load_state_dict(read_weights(self.trained), strict=False)
+        return network
 
     def batch(self, progress: float, average: nn.Module) -> list[dict[str, np.ndarray]]:
         count = round(self.real_share * self.batch_size) if self.real else 0

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from semantic_pose.furniture.classes import CLASSES
+from semantic_pose.net.detector import load_detector
 from semantic_pose.net.training.settings import TrainSettings
 from semantic_pose.rgbd.dataset import write_frame
 from semantic_pose.sim.rooms.cameras import sample_camera
@@ -44,3 +45,11 @@ def test_a_crop_network_learns_a_batch_and_exports(kind, tmp_path):
     crops = batch["inputs"].numpy()[:5]
     exported = open_network(tmp_path / recipe.layout.file)(crops)
     assert exported[0] == pytest.approx(as_function(network)(crops)[0], abs=0.1)
+
+
+def test_training_further_starts_from_the_shipped_network():
+    settings = TrainSettings("crops", start="default", options={"kind": "volume", "further": True})
+    recipe = CropRecipe(settings, [0], 0, torch.device("cpu"))
+    crops = np.random.default_rng(0).random((3, recipe.layout.length), np.float32)
+    shipped = load_detector().crop_network(recipe.layout)(crops)
+    assert as_function(recipe.build().eval())(crops)[0] == pytest.approx(shipped[0], abs=1e-3)
