@@ -20,9 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..rgbd.readers.capture import open_capture
-    from ..rgbd.readers.scans import is_scan, read_scan
+    from ..rgbd.readers.source import open_source
 
-    facts = (read_scan if is_scan(args.path) else open_capture)(args.path, read_options(args)).facts
+    facts = open_source(args.path, read_options(args)).facts
     print(json.dumps(facts) if args.json else "\n".join(f"{name:<11} {text}" for name, text in describe(facts)))
     return 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..rgbd.errors import InputError
 from ..rgbd.readers.limits import blaming
-from ..rgbd.readers.obj_text import mesh_source
+from ..rgbd.readers.mesh_source import mesh_source
 from .materials import linear
 from .mesh import Material, Mesh, join
 from .primitives import bounds, turned, with_vertices

@@ -11,15 +11,12 @@ from ..net.detector import Detector, load_detector
 from ..net.fusion.room import Progress, Room, detect_room
 from ..net.fusion.scanned import detect_scanned
 from ..rgbd.frame import inverse
-from ..rgbd.readers.capture import Capture, open_capture
+from ..rgbd.readers.capture import Capture
 from ..rgbd.readers.options import ReadOptions
-from ..rgbd.readers.scans import Scanned, is_scan, read_scan
+from ..rgbd.readers.scans import Scanned
+from ..rgbd.readers.source import open_source
 from .sources import Sources, used_models
 from .survey import LOWEST_SCORE, Findings, Survey
-
-
-def open_source(path: Path, options: ReadOptions) -> Capture | Scanned:
-    return read_scan(path, options) if is_scan(path) else open_capture(path, options)
 
 
 def fuse(

@@ -11,8 +11,9 @@ from ..rgbd.levelling import level
 from ..rgbd.readers import options as reading
 from ..rgbd.readers.options import ReadOptions
 from ..rgbd.readers.scans import Scanned
+from ..rgbd.readers.source import open_source
 from ..rgbd.result import Result
-from .fusing import fuse, open_source
+from .fusing import fuse
 from .survey import Survey, survey_frame, survey_room
 
 

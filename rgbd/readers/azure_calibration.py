@@ -23,7 +23,8 @@ def azure_calibration(information: dict[str, Any], size: Size, color_size: Size 
     side, left, top = _DEPTH_MODES[size]
     return replace(
         _camera(depth, (side, side), (left, top), size),
-        color=_color_camera(color, color_size) if color_size else None,
+        # A picture of the depth's shape is one that the SDK has moved into the depth camera.
+        color=_color_camera(color, color_size) if color_size and not same_shape(color_size, size) else None,
         color_from_depth=rigid_from(color["rt"]["rotation"], color["rt"]["translation"]),
     )
 

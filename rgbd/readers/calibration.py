@@ -9,7 +9,10 @@ from ..frame import Intrinsics
 from .devices import Size, same_shape
 from .limits import RefusalError
 
-_USUAL_SIZES = ((1920, 1440), (1280, 960), (640, 480), (320, 240), (3840, 2160), (1920, 1080), (1280, 720))
+_USUAL_SIZES = (
+    *((1920, 1440), (1280, 960), (640, 480), (320, 240)),
+    *((3840, 2160), (1920, 1080), (1280, 720), (848, 480), (640, 360), (512, 424)),
+)
 
 
 @dataclass(frozen=True)
@@ -39,36 +42,41 @@ class Calibration:
         shown = f"fx {fx:g}, fy {fy:g}, cx {cx:g}, cy {cy:g}"
         if not (np.isfinite([fx, fy, cx, cy]).all() and fx > 0 and fy > 0):
             raise RefusalError(f"{shown} are absurd intrinsics; give others with --intrinsics")
-        own = self.size or self._implied_size(size, color_size)
+        own = self.own_size(size, color_size)
+        otherwise = "" if self.size else ", or these in a file as width height fx fy cx cy"
         if not same_shape(own, size):
             raise RefusalError(
-                f"the intrinsics are for {own[0]}x{own[1]}, another shape than the {size[0]}x{size[1]} depth image;"
-                " give the depth camera's with --intrinsics"
+                f"the intrinsics {'are' if self.size else 'seem to be'} for {own[0]}x{own[1]}, another shape than the"
+                f" {size[0]}x{size[1]} depth image; give the depth camera's with --intrinsics{otherwise}"
             )
         # The less the file says about its image size, the more ordinary its lens has to be.
         narrowest, widest = (15, 140) if self.size else (36, 130) if own == size else (36, 95)
         angle = np.degrees(2 * np.arctan(max(own[0] / fx, own[1] / fy) / 2))
-        if not (narrowest < angle < widest and 0.8 < fx / fy < 1.25 and self._off_centre(own) < 0.2):
+        if not (narrowest < angle < widest and 0.8 < fx / fy < 1.25 and self.is_centred(own)):
             raise RefusalError(
                 f"{shown} are absurd intrinsics for a {size[0]}x{size[1]} depth image, or only partly rescaled to it;"
-                " give others with --intrinsics"
+                f" give others with --intrinsics{otherwise}"
             )
         if own == size:
             return replace(self, size=size)
         how = f"rescaled from {own[0]}x{own[1]}" + ("" if self.size else ", the size that their centre implies")
         return replace(self, size=own, source=f"{self.source}, {how}").resized(size)
 
+    def is_centred(self, size: Size) -> bool:
+        return self._off_centre(size) < 0.2
+
     def _off_centre(self, size: Size) -> float:
         return max(abs(self.intrinsics.cx / size[0] - 0.5), abs(self.intrinsics.cy / size[1] - 0.5))
 
-    def _implied_size(self, size: Size, color_size: Size | None) -> Size:
-        if self._off_centre(size) < 0.1:
-            return size
+    def own_size(self, size: Size, color_size: Size | None = None) -> Size:
+        """As stated; or else `size`, unless the centre is far nearer the middle of the picture or of a usual size."""
+        if self.size:
+            return self.size
+        off = self._off_centre(size)
         usual = [other if size[0] > size[1] else other[::-1] for other in _USUAL_SIZES]
-        for other in [color_size, *usual] if color_size else usual:
-            if same_shape(other, size) and self._off_centre(other) < 0.04:
-                return other
-        return size
+        others = [color_size, *usual] if color_size else usual
+        likely = [other for other in others if self._off_centre(other) < min(0.04, off / 3) and off > 0.05]
+        return min(likely, key=lambda other: not same_shape(other, size), default=size)
 
 
 def intrinsics_from(values: Any) -> Intrinsics:

@@ -19,7 +19,8 @@ _WIDTH = ("width", "imagewidth", "w", "xres", "resolutionx")
 _HEIGHT = ("height", "imageheight", "h", "yres", "resolutiony")
 _DISTORTION = ("d", "distortioncoefficients", "distortioncoeffs", "distcoeffs", "coeffs", "dist", "distortion")
 _TERMS = ("k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6")
-_SCALE = ("depthscale", "depthmapfactor", "depthunits", "pngdepthscale")
+_SCALE = ("depthscale", "depthmapfactor", "depthfactor", "depthunits", "depthunit", "pngdepthscale")
+_UNITS = {"mm": 1000.0, "millimeter": 1000.0, "millimetre": 1000.0, "cm": 100.0, "m": 1.0, "meter": 1.0, "metre": 1.0}
 _MAX_NODES = 2_000_000
 DEPTH_NAME = re.compile(r"depth|(?<![a-z])ir(?![a-z])|^ir", re.IGNORECASE)
 COLOR_NAME = re.compile(r"colou?r|rgb(?!d)", re.IGNORECASE)
@@ -58,8 +59,11 @@ def parse_document(text: str, suffix: str) -> Any:
 
 def calibration_from(document: Any, size: Size, color_size: Size | None = None) -> Calibration:
     if isinstance(document, list):
-        if len(document) == 6 and 0 not in document:  # ARKitScenes' .pincam
-            return Calibration(intrinsics_from(document[2:]), size=_size(*document[:2]))
+        if len(document) == 6 and 0 not in document:
+            # ARKitScenes' .pincam has the size first. Where it comes last, it is twice the centre before it.
+            last = all(abs(document[at] / document[at + 2] - 0.5) < 0.1 for at in (2, 3))
+            values = document[4:] + document[:4] if last else document
+            return Calibration(intrinsics_from(values[2:]), size=_size(*values[:2]))
         return Calibration(intrinsics_from(document))
     if not isinstance(document, dict):
         raise RefusalError("holds no camera matrix and no fx, fy, cx, cy")
@@ -78,7 +82,7 @@ def choose_camera(cameras: dict[str, Calibration], size: Size) -> Calibration:
     """The depth image's camera among several named ones, with the colour camera attached if that is another."""
     depth = {name: camera for name, camera in cameras.items() if DEPTH_NAME.search(name)}
     color = next((camera for name, camera in cameras.items() if COLOR_NAME.search(name) and name not in depth), None)
-    fitting = {name: camera for name, camera in (depth or cameras).items() if _fits(camera, size)}
+    fitting = {name: camera for name, camera in (depth or cameras).items() if fits(camera, size)}
     if depth and color and (not fitting or color.size == size not in [camera.size for camera in depth.values()]):
         return color  # the depth has been aligned to the colour camera
     exact = {name: camera for name, camera in fitting.items() if camera.size == size}
@@ -97,7 +101,8 @@ def camera_from(group: dict[str, Any]) -> Calibration | None:
         return None
     width, height = _first(group, _WIDTH), _first(group, _HEIGHT)
     listed = next((values for name in _DISTORTION if (values := _numbers(group.get(name)))), None)
-    distortion = distortion_from(listed or [group.get(term, 0) for term in _TERMS])
+    terms = next((group[name] for name in _DISTORTION if isinstance(group.get(name), dict)), {}) | group
+    distortion = distortion_from(listed or [terms.get(term, 0) for term in _TERMS])
     model = str(_first(group, ("distortionmodel", "model", "cameramodel"))).lower()
     if re.search("equidistant|fisheye|kannala", model):
         raise RefusalError("fisheye lenses are not supported; undistort the images and give their intrinsics")
@@ -116,7 +121,8 @@ def read_extrinsics(path: Path) -> tuple[float, ...]:
         return rigid_from(_numbers(document["rotation"]), _numbers(document["translation"]))
 
 
-def _fits(camera: Calibration, size: Size) -> bool:
+def fits(camera: Calibration, size: Size) -> bool:
+    """Whether the camera's image has about this shape."""
     own = camera.size or (2 * camera.intrinsics.cx, 2 * camera.intrinsics.cy)
     if camera.size:
         return same_shape(camera.size, size)
@@ -128,6 +134,8 @@ def stated_scale(group: dict[str, Any]) -> float | None:
     given = _first(group, _SCALE)
     if given is None:
         return None
+    if named := _UNITS.get(str(given).lower().removesuffix("s")):
+        return named
     scale = float(given)
     if not 1e-6 < scale < 1e6:
         raise RefusalError(f"its depth scale of {scale:g} is absurd")

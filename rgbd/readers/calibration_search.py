@@ -17,7 +17,7 @@ from .names import listing
 CALIBRATION_SUFFIXES = (".txt", ".csv", ".json", ".yaml", ".yml", ".pincam", ".npy")
 FOLDERS_ABOVE = 2
 _NAMED = re.compile(r"intrin|calib|camera|^cam(?![a-z])|^camk|^((depth|colou?r|rgb|ir)_)?k(?![a-z])", re.IGNORECASE)
-_OTHER = re.compile(r"pose|extrin|traj|^room$", re.IGNORECASE)
+_OTHER = re.compile(r"pose|extrin|traj|notes|readme|^room$", re.IGNORECASE)
 _MAX_UNNAMED = 8
 _MAX_UNNAMED_BYTES = 20_000
 
@@ -53,7 +53,7 @@ def find_calibration(
         for path in named:
             # Another file's camera must not stand in for a damaged one.
             if path in failures and (not cameras or "intrin" in path.stem.lower()):
-                raise failures[path]
+                raise InputError(f"{failures[path]}; --intrinsics overrides this file")
         if cameras:
             with blaming(folder):
                 chosen = choose_camera(cameras, size)

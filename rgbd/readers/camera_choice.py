@@ -5,10 +5,11 @@ from dataclasses import replace
 from ..errors import InputError
 from ..frame import Intrinsics
 from .calibration import Calibration
-from .calibration_files import read_calibration
-from .devices import DEVICES, USUAL_DEVICE, Size
+from .calibration_files import fits, read_calibration
+from .devices import DEVICES, USUAL_DEVICE, Size, same_shape
 from .layouts.plain import Layout
 from .limits import RefusalError, blaming
+from .names import is_aligned
 from .options import ReadOptions
 
 
@@ -20,6 +21,9 @@ def settle_camera(layout: Layout, options: ReadOptions, index: int, size: Size, 
     else:
         found = read_calibration(given, size, color_size) if given else layout.calibration(index, size, color_size)
         camera = found if found and not (sensor and found.source.startswith("assumed")) else _nominal(size, sensor)
+    if camera.color and is_aligned(layout.files[index]) and fits(camera.color, size):
+        source = f"{camera.color.source or camera.source}: the colour camera's, as the depth is named as aligned"
+        camera = replace(camera.color, source=source, units_per_metre=camera.units_per_metre)
     with blaming(f"{layout.files[index]}: {camera.source}"):
         fitted = camera.fitted(size, color_size)
     if given and not fitted.units_per_metre:
@@ -30,7 +34,9 @@ def settle_camera(layout: Layout, options: ReadOptions, index: int, size: Size, 
             own = None
         fitted = replace(fitted, units_per_metre=own.units_per_metre if own else None)
     if fitted.color and color_size:
-        fitted = replace(fitted, color=replace(fitted.color, size=fitted.color.size or color_size))
+        # A picture of another shape is not the colour camera's own, but has been mapped onto the depth or cropped.
+        color = replace(fitted.color, size=(own_size := fitted.color.own_size(color_size)))
+        fitted = replace(fitted, color=color if same_shape(own_size, color_size) else None)
     return fitted
 
 

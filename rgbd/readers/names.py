@@ -9,7 +9,7 @@ from .images import is_8_bit
 from .options import DEPTH_SUFFIXES, RECORDING_SUFFIXES, SCAN_SUFFIXES
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".webp", ".tif", ".tiff")
-COLOR_FOLDER = re.compile(r"(colou?r|rgb|image|img)s?([_ -]?(images?|frames?|raw))?|lowres_wide", re.IGNORECASE)
+COLOR_FOLDER = re.compile(r"(colou?r|rgb|image|img)s?([_ -]?(images?|frames?|raw))?|lowres_wide|jpegimages", re.I)
 DEPTH_FOLDER = re.compile(r".*depth.*", re.IGNORECASE)
 COLOR_WORD = re.compile(r"colou?r|rgb(?!d)|image|img|^frame", re.IGNORECASE)
 _DEPTH_FOLDERS = ("depth", "depths", "lowres_depth")
@@ -18,8 +18,11 @@ _NOT_DEPTH = re.compile(
     r"|truth|heat|thumbnail|intrinsics?|poses?|camera_matrix|cam_k|^k$)(?![a-z])",
     re.IGNORECASE,
 )
-_ROLE = re.compile(r"depth|colou?r|rgb|image|img|frame|confidence|conf|pose|metadata|intrinsics?|aligned|abs|raw")
+_ROLE = re.compile(
+    r"depth|colou?r|rgb|image|img|frame|confidence|conf|pose|metadata|intrinsics?|aligned|registered|transformed|abs|raw"
+)
 _CALIBRATION_ROLE = re.compile(r"(?<![a-z])(camera|cam|calib|calibration|k|info|matrix|params)(?![a-z])")
+_ALIGNED = re.compile(r"(?<!un)(?<!no[nt][_ -])(aligned|registered|transformed)|to[_ -]?(colou?r|rgb)", re.IGNORECASE)
 _MAX_NESTING = 4
 
 
@@ -73,6 +76,18 @@ def capture_root(depth_folder: Path) -> Path:
     return depth_folder.parent if DEPTH_FOLDER.fullmatch(depth_folder.name) else depth_folder
 
 
+def color_folders(depth_folder: Path) -> str:
+    """A pattern for the usual names, and for room-color beside room-depth or room-depth-clean."""
+    before, word, after = map(re.escape, depth_folder.name.lower().partition("depth"))
+    return COLOR_FOLDER.pattern + f"|{before}(colou?r|rgb)({after})?" * bool(word)
+
+
+def is_aligned(depth_file: Path) -> bool:
+    """Whether its name, or its folder's, says that it has been moved into the colour camera."""
+    names = depth_file.stem, depth_file.absolute().parent.name
+    return any("depth" in name.lower() and _ALIGNED.search(name) for name in names)
+
+
 def depth_files(folder: Path) -> list[Path]:
     """The depth images directly in a folder."""
     files = [path for path in listing(folder) if path.suffix.lower() in DEPTH_SUFFIXES]
@@ -105,7 +120,8 @@ def depth_folder_of(folder: Path) -> Path | None:
 
 def find_captures(path: Path, nesting: int = 0) -> list[Path]:
     """The path itself if it is a file or one capture's folder, and otherwise the captures below it."""
-    if not path.is_dir() or depth_folder_of(path):
+    own = depth_folder_of(path)
+    if not path.is_dir() or (own and own.name.lower() in _DEPTH_FOLDERS):
         return [path]
     entries = listing(path)
     found = [entry for entry in entries if entry.suffix.lower() in RECORDING_SUFFIXES]
@@ -116,6 +132,14 @@ def find_captures(path: Path, nesting: int = 0) -> list[Path]:
         for entry in entries:
             if not _NOT_DEPTH.fullmatch(entry.name) and not COLOR_FOLDER.fullmatch(entry.name):
                 found += find_captures(entry, nesting + 1) if entry.is_dir() else []
+    if own:
+        # Beside kitchen/depth/, depth_test/ is one capture among others.
+        below = [one for one in found if one != path]
+        return below if any(_names_its_depth(one) for one in below if one != own) else [path]
     # A scan beside a capture was made from it. It counts only where there is nothing else.
     scans = [entry for entry in entries if entry.suffix.lower() in SCAN_SUFFIXES]
     return found or scans or ([] if nesting else [path])
+
+
+def _names_its_depth(folder: Path) -> bool:
+    return any("depth" in entry.name.lower() for entry in listing(folder))

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,15 @@ Z_UP = np.array([0.0, 0.0, 1.0])
 # ARKit's camera has y up and looks along -z.
 ARKIT_FROM_CAMERA = np.diag([1.0, -1.0, -1.0, 1.0])
 _COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
+_AXIS_NAME = re.compile(r"(?:.*[_.]|[a-z]|pos|quat|rot|trans)?[xyzw]")
 _MAX_TIME_GAP = 0.1
+
+
+class Trajectory(NamedTuple):
+    """stamps: the time or number at the start of each line, where lines have one."""
+
+    poses: list[Pose]
+    stamps: np.ndarray | None = None
 
 
 def pose_from_matrix(values: Any) -> Pose:
@@ -55,31 +63,43 @@ def read_pose(path: Path) -> Pose:
         return pose_from_matrix([value for row in read_rows(path) for value in row])
 
 
-def poses_from_rows(rows: list[list[float]], header: list[str]) -> list[Pose]:
+def read_trajectory(path: Path) -> Trajectory:
     """A pose a line (a matrix, or position and quaternion after an optional time), stacked matrices, or a .log."""
-    lengths = {len(row) for row in rows}
-    if lengths <= {12, 16}:
-        return [pose_from_matrix(row) for row in rows]
-    if lengths in ({7}, {8}):
-        names = [name.lower().replace("_", "").removeprefix("t") for name in header]
-        order = [names.index(name) for name in _COLUMNS] if sorted(names) == sorted(_COLUMNS) else list(range(7))
-        return [pose_from_quaternion(row[:3], row[3:]) for row in np.array(rows)[:, -7:][:, order]]
-    if lengths <= {3, 4}:
-        rows = [row for row in rows if len(row) == 4]  # a .log has three frame numbers above each matrix
-        step = 4 if rows[3:4] == [[0, 0, 0, 1]] else 3
-        return [pose_from_matrix(rows[start : start + step]) for start in range(0, len(rows), step)]
-    raise RefusalError("its lines are neither pose matrices nor tx ty tz qx qy qz qw")
-
-
-def read_poses(path: Path) -> list[Pose]:
     with blaming(path):
         text = read_text(path)
-        return poses_from_rows(number_rows(text), re.findall(r"(?i)\b(?:[tq]_?[xyzw]|[xyz])\b", text[:1000])[:7])
+        rows = number_rows(text)
+        lengths = {len(row) for row in rows}
+        if lengths <= {12, 16}:
+            return Trajectory([pose_from_matrix(row) for row in rows])
+        if lengths in ({7}, {8}):
+            table = np.array(rows)
+            poses = [pose_from_quaternion(row[:3], row[3:]) for row in table[:, -7:][:, _column_order(text[:1000])]]
+            return Trajectory(poses, table[:, 0] if lengths == {8} else None)
+        if lengths <= {3, 4}:
+            rows = [row for row in rows if len(row) == 4]  # a .log has three frame numbers above each matrix
+            step = 4 if rows[3:4] == [[0, 0, 0, 1]] else 3
+            return Trajectory([pose_from_matrix(rows[start : start + step]) for start in range(0, len(rows), step)])
+        raise RefusalError("its lines are neither pose matrices nor tx ty tz qx qy qz qw")
+
+
+def _column_order(head: str) -> list[int]:
+    """Where each of `_COLUMNS` is, by the line that names all seven."""
+    head = head.lower()
+    for line in [*head.splitlines(), head]:
+        words = filter(_AXIS_NAME.fullmatch, re.findall(r"[\w.]+", line))
+        names = ["q" * bool(re.search("^r.$|q|rot|ori", word)) + word[-1] for word in words]
+        if sorted(names) == sorted(_COLUMNS):
+            return [names.index(name) for name in _COLUMNS]
+    if re.search(r"\bq?w\W*q?x\W*q?y\W*q?z|\bq_?0\b|\b(w|scalar)\W+first", head):
+        raise RefusalError("its header suggests that w comes first; name the columns, as in tx ty tz qw qx qy qz")
+    return list(range(7))
 
 
 def read_table(path: Path, columns: int) -> np.ndarray:
-    """The first columns of a file with one record a line."""
+    """The first columns of a file with one record a line. A recorder that is stopped may leave the last one short."""
     rows = read_rows(path)
+    if rows and len(rows[-1]) < columns:
+        rows.pop()
     with blaming(path):
         if not rows or min(map(len, rows)) < columns:
             raise RefusalError(f"each line needs {columns} numbers")

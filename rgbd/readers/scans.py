@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .limits import MAX_POINTS, MAX_SCAN_BYTES, RefusalError, blaming, check_bytes
-from .obj_text import mesh_source
+from .mesh_source import mesh_source
 from .options import SCAN_SUFFIXES, ReadOptions
 from .pcd import is_organised, read_pcd
 from .units import SETTLE
@@ -36,7 +36,8 @@ def is_scan(path: Path) -> bool:
 
 
 def read_scan(path: Path, options: ReadOptions = _AS_THE_FILE_SAYS) -> Scanned:
-    with blaming(path, "truncated or damaged"):
+    mixed = ", or its faces differ in their number of corners" * (path.suffix.lower() == ".ply")
+    with blaming(path, f"truncated or damaged{mixed}"):
         check_bytes(path.stat().st_size, MAX_SCAN_BYTES)
         vertices, faces, colors = _pcd(path) if path.suffix.lower() == ".pcd" else _meshes(path)
         if len(vertices) > MAX_POINTS:

@@ -118,7 +118,8 @@ def doubt(stored: np.ndarray, intrinsics: Intrinsics, unit: Unit) -> str | None:
     if not depth.any():
         return "no depth would be within range"
     near, median, far = np.percentile(depth[depth > 0], [2, 50, 98])
-    if not 0.15 < median < 8:
+    # The cameras behind 5000 a metre see little nearer than 0.6 m, which is where millimetres would land.
+    if not (0.6 if unit.per_metre == 5000 else 0.15) < median < 8:
         return f"the median depth would be {median:.3g} m"
     if stored.dtype.kind == "f" and unit.per_metre == 1:
         return "the values would end at exactly 1 m, as normalised depth does" if depth.max() == 1 else None

@@ -26,7 +26,7 @@ with atheris.instrument_imports(include=["semantic_pose"], exclude=["semantic_po
     from semantic_pose.rgbd.readers.limits import blaming
     from semantic_pose.rgbd.readers.lzfse_blocks import unpack_lzfse
     from semantic_pose.rgbd.readers.pcd import read_pcd
-    from semantic_pose.rgbd.readers.poses import read_poses
+    from semantic_pose.rgbd.readers.poses import read_trajectory
 
 DEPTH = (2000 + np.arange(64)).astype(">u2").tobytes()
 POINTS = np.ones(12, "<f4").tobytes()
@@ -48,7 +48,7 @@ def calibration(path):
 
 
 def poses(path):
-    for pose in read_poses(path):
+    for pose in read_trajectory(path).poses:
         assert pose is None or abs(np.linalg.det(pose) - 1) < 0.1
 
 
@@ -85,7 +85,11 @@ SEEDS = {
         b'{"depth": {"K": [525, 0, 320, 0, 525, 240, 0, 0, 1], "D": [0.1, 0], "depth_scale": 1, "w": 640, "h": 480}}',
         b"%YAML:1.0\ncameraMatrix: !!opencv-matrix\n  data: [525, 0, 320, 0, 525, 240, 0, 0, 1]",
     ],
-    poses: [b"0 0 1\n1 0 0 2\n0 1 0 0\n0 0 1 0\n0 0 0 1", b"# t\n1.5 1 2 3 0 0 0 1", b"1,0,0,0,0,1,0,0,0,0,1,0"],
+    poses: [
+        b"0 0 1\n1 0 0 2\n0 1 0 0\n0 0 1 0\n0 0 0 1",
+        b"# t x y z qw qx qy qz\n1.5 1 2 3 0 0 0 1",
+        b"1,0,0,0,0,1,0,0,0,0,1,0",
+    ],
     pgm: [b"P5\n# c\n8 8 65535\n" + DEPTH, b"P2 8 8 999\n" + b"7 " * 64],
     pcd: [
         PCD + b"binary\n" + POINTS,

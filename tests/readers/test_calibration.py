@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from semantic_pose.rgbd.errors import InputError
 from semantic_pose.rgbd.frame import Intrinsics
+from semantic_pose.rgbd.readers.calibration import Calibration
 from semantic_pose.rgbd.readers.calibration_files import read_calibration
 from semantic_pose.rgbd.readers.capture import open_capture
+from semantic_pose.rgbd.readers.limits import RefusalError
 from semantic_pose.rgbd.readers.options import ReadOptions, parse_intrinsics
 
 TEXTS = [
@@ -113,3 +115,32 @@ def test_typed_intrinsics():
     assert parse_intrinsics("525, 526,319.5;2.4e2") == Intrinsics(525, 526, 319.5, 240)
     with pytest.raises(InputError, match="fx,fy,cx,cy"):
         parse_intrinsics("525,319.5,239.5")
+
+
+@pytest.mark.parametrize(
+    ("own", "size"),
+    [((640, 480), size) for size in ((512, 424), (848, 480), (640, 360), (540, 360))] + [((848, 480), (640, 480))],
+)
+def test_a_bare_matrix_for_an_image_of_another_shape(own, size):
+    with pytest.raises(RefusalError, match="seem to be for {}x{}".format(*own)):
+        Calibration(Intrinsics(525, 525, own[0] / 2 + 3, own[1] / 2 - 4)).fitted(size)
+
+
+@pytest.mark.parametrize(
+    ("center", "size", "focal"),
+    [((319.5, 239.5), (576, 432), 450), ((333, 349), (640, 576), 500), ((355, 186), (739, 458), 500)],
+)
+def test_a_bare_matrix_is_rescaled_only_where_its_centre_points_to_another_size(center, size, focal):
+    assert Calibration(Intrinsics(500, 500, *center)).fitted(size).intrinsics.fx == pytest.approx(focal)
+
+
+@pytest.mark.parametrize("text", ["640 480 1066 1067 313 241", "1066 1067 313 241 640 480"])
+def test_a_size_before_or_after_the_intrinsics(tmp_path, save, text):
+    camera = read_calibration(save(tmp_path / "k.txt", text), (640, 480)).fitted((640, 480))
+    assert camera.intrinsics == Intrinsics(1066, 1067, 313, 241)
+
+
+def test_a_unit_by_name_and_distortion_in_a_group(tmp_path, view, save):
+    document = vars(view.intrinsics) | {"depth_units": "Millimeters", "distortion": {"k1": 0.2, "p2": 0.01}}
+    camera = read_calibration(save(tmp_path / "k.json", json.dumps(document)), (160, 120))
+    assert (camera.units_per_metre, camera.distortion[:4]) == (1000, (0.2, 0, 0, 0.01))

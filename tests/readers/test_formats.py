@@ -19,6 +19,7 @@ from semantic_pose.rgbd.frame import Intrinsics
 from semantic_pose.rgbd.readers.capture import open_capture
 from semantic_pose.rgbd.readers.options import ReadOptions
 from semantic_pose.rgbd.readers.scans import is_scan, read_scan
+from semantic_pose.rgbd.readers.source import open_source
 
 CAMERA = Intrinsics(30, 30, 15.5, 11.5)
 
@@ -173,6 +174,21 @@ def test_an_obj_as_editors_save_it(tmp_path, save, monkeypatch, encoding, gap):
     text = "v 0 0 0\nv 4 0 0\nv 0 3 0\nv 0 0 2\nf 1 2 3\n# Büro\n".replace(" ", gap)
     scan = read_scan(save(tmp_path / "a.obj", text.encode(encoding)))
     assert scan.vertices[scan.faces].tolist() == [[[0, 0, 0], [4, 0, 0], [0, 3, 0]]]
+
+
+@pytest.mark.parametrize(("comment", "faces"), [("PCL", "element face 0\n"), ("Büro", "")])
+def test_a_binary_ply_as_pcl_and_older_tools_write_it(tmp_path, save, comment, faces):
+    properties = "".join(f"property float {axis}\n" for axis in "xyz")
+    header = f"ply\nformat binary_little_endian 1.0\ncomment {comment}\nelement vertex 3\n{properties}{faces}"
+    header += "element camera 1\nproperty float view_px\nend_header\n"
+    save(tmp_path / "a.ply", header.encode("latin-1") + np.eye(3, dtype="<f4").tobytes() + bytes(4))
+    assert open_source(tmp_path, ReadOptions()).vertices.tolist() == np.eye(3).tolist()
+
+
+def test_a_compressed_glb_is_refused_as_that(tmp_path, save):
+    text = b'{"extensionsRequired": ["KHR_draco_mesh_compression"]}'
+    with pytest.raises(InputError, match=r"a\.glb: .*Draco"):
+        read_scan(save(tmp_path / "a.glb", b"glTF" + struct.pack("<3I", 2, 20 + len(text), len(text)) + b"JSON" + text))
 
 
 def test_a_scan_in_map_coordinates_is_refused_and_not_rounded(tmp_path, save):

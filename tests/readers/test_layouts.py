@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from semantic_pose.rgbd.errors import InputError
 from semantic_pose.rgbd.readers.capture import open_capture
 
 ARKIT = np.diag([1, -1, -1, 1])
@@ -198,3 +199,49 @@ def test_poses_that_do_not_match_the_frames_are_not_used(folder, view, save):
     save(folder / "poses.txt", np.tile(view.pose.ravel(), (3, 1)))
     capture = open_capture(folder)
     assert not capture.has_poses and "3 poses for 1 frames" in capture.facts["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("write", "depth", "record"),
+    [
+        (scanner_app, "depth_00001.png", "frame_00001.json"),
+        (polycam, "keyframes/depth/1.png", "keyframes/cameras/1.json"),
+    ],
+)
+def test_a_missing_or_damaged_first_record_costs_only_its_frame(tmp_path, view, save, write, depth, record):
+    write(tmp_path, view, view.pose, save)
+    save(tmp_path / depth, view.mm)
+    assert open_capture(tmp_path)[1].world_from_camera == pytest.approx(view.pose)
+    save(tmp_path / record, '{"fx"')
+    capture = open_capture(tmp_path)
+    assert capture[1].world_from_camera == pytest.approx(view.pose)
+    with pytest.raises(InputError, match=r"1\.json"):
+        capture[0]
+
+
+def test_polycam_without_corrected_cameras(tmp_path, view, save):
+    polycam(tmp_path, view, view.pose, save)
+    (tmp_path / "keyframes/corrected_cameras/77.json").unlink()
+    assert open_capture(tmp_path).poses[0] == pytest.approx(ARKIT)
+
+
+@pytest.mark.parametrize("focal", [267, 450])
+def test_bop_has_narrow_lenses(tmp_path, view, save, focal):
+    entry = {"cam_K": [focal, 0, 78, 0, focal, 61, 0, 0, 1], "depth_scale": 1}
+    save(tmp_path / "scene_camera.json", json.dumps({"1": entry}))
+    assert open_capture(save(tmp_path / "depth/000001.png", view.mm))[0].intrinsics.fx == focal
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        {"depth.txt": "# depth\n5.0 depth/0.png", "rgb.txt": "4.0 rgb/0.png\n5.01 rgb/1.png"},
+        {"associations.txt": "5.01 rgb/1.png 5.0 depth/0.png"},
+    ],
+)
+def test_numbered_tum_files_are_paired_by_their_lists(folder, view, save, lists):
+    for name, content in {"depth/0.png": view.mm * 5, "rgb/0.png": view.color * 0, "rgb/1.png": view.color}.items():
+        save(folder / name, content)
+    for name, text in lists.items():
+        save(folder / name, text)
+    assert (open_capture(folder)[0].color == view.color).all()

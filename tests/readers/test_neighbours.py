@@ -61,6 +61,9 @@ def test_frames_keep_to_their_own_calibrations(tmp_path, view, save):
     [
         ("kitchen_depth.png", "kitchen.png"),
         ("depth/1.png", "color/000001.jpg"),
+        ("depth/1.png", "JPEGImages/1.jpg"),
+        ("depth_data/1.png", "color_data/1.jpg"),
+        ("room(1)-depth-clean/1.png", "room(1)-color/1.jpg"),
         ("depth/0000001-000000000000.png", "rgb/0000001-000000010500.jpg"),
     ],
 )
@@ -86,15 +89,49 @@ def test_no_frame_is_left_out_silently(folder, view, save):
         open_capture(folder / "a.tif")[0]
 
 
-def test_a_header_gives_the_order_of_a_quaternion(folder, view, save):
-    save(folder / "depth/0.png", view.mm)
-    save(folder / "poses.txt", "# qw qx qy qz tx ty tz\n1 0 0 0 0 0 5")
-    assert open_capture(folder).poses[0][:3].tolist() == np.c_[np.eye(3), [0, 0, 5]].tolist()
-
-
 def test_a_capture_opens_again_from_another_working_folder(folder, view, save, monkeypatch):
     save(folder / "a.png", view.mm)
     monkeypatch.chdir(folder)
     sent = pickle.dumps(open_capture(Path("a.png"), ReadOptions(intrinsics=Path("intrinsics.txt"))))
     monkeypatch.chdir(folder.parent)
     assert pickle.loads(sent)[0].intrinsics == view.intrinsics
+
+
+def test_a_capture_named_with_depth_keeps_its_own_files_and_hides_no_other(tmp_path, view, save):
+    own = tmp_path / "kitchen_depth"
+    save(tmp_path / "K.txt", view.matrix)
+    save(own / "0.png", view.mm * 2)
+    save(own / "color/0.png", view.color)
+    save(own / "depth_scale.txt", "2000")
+    save(own / "poses.txt", view.pose)
+    save(tmp_path / "semantic/0.png", view.mm)
+    [frame] = open_capture(own)
+    assert abs(frame.depth - view.depth).max() < 1e-3 and (frame.color == view.color).all()
+    assert frame.world_from_camera == pytest.approx(view.pose)
+    assert find_captures(tmp_path) == [tmp_path]
+    save(tmp_path / "office/depth/0.png", view.mm)
+    assert find_captures(tmp_path)[:2] == [own, tmp_path / "office"]
+
+
+def test_a_relative_path_takes_no_calibration_from_the_working_folder(tmp_path, view, save, monkeypatch):
+    save(tmp_path / "K.txt", view.matrix)
+    save(tmp_path / "b/depth/0.png", view.mm)
+    monkeypatch.chdir(save(tmp_path / "a/K.txt", "100 100 80 60").parent)
+    assert open_capture(Path("../b"))[0].intrinsics == view.intrinsics
+
+
+@pytest.mark.parametrize(
+    ("name", "focal"),
+    [("aligned_depth_to_color/0.png", 150), ("0_depth_registered.png", 150), ("unaligned_depth/0.png", 100)],
+)
+def test_depth_named_as_aligned_has_the_colour_camera(tmp_path, view, save, name, focal):
+    save(tmp_path / "color_intrinsics.txt", "150 150 80 60")
+    save(tmp_path / "depth_intrinsics.txt", "100 100 80 60")
+    save(tmp_path / "color/0.png", view.color)
+    frame = open_capture(save(tmp_path / name, view.mm))[0]
+    assert (frame.intrinsics.fx, frame.color is not None) == (focal, focal == 150)
+
+
+def test_notes_about_a_camera_are_no_calibration(tmp_path, view, save):
+    save(tmp_path / "camera_notes.txt", "bought in 2021")
+    assert open_capture(save(tmp_path / "a/0.png", view.mm), ReadOptions(sensor="kinect_v1"))[0].intrinsics.fx > 130

@@ -58,7 +58,7 @@ def test_tum_units_outside_the_tum_layout(folder, view, save):
         assert read(path, depth_scale=5000).depth == pytest.approx(view.depth, abs=1e-3)
 
 
-@pytest.mark.parametrize("sensor", [kinect, np.asarray])
+@pytest.mark.parametrize("sensor", [kinect, np.asarray, lambda depth: depth / 9 + 1.7])
 def test_millimetres_in_the_tum_layout(folder, view, save, sensor):
     save(folder / "depth.txt", "1.5 depth/1.5.png")
     with pytest.raises(InputError, match="--depth-scale"):
@@ -125,6 +125,16 @@ def test_colour_from_another_camera(tmp_path, view, save):
     assert "depth alone" in str(open_capture(tmp_path).facts["warnings"])
     save(tmp_path / "calib_pose.yaml", "rotation: [1, 0, 0, 0, 1, 0, 0, 0, 1]\ntranslation: [0.06, 0, 0]")
     assert read(tmp_path).color[60, [80, 145], 0].tolist() == [83, 133]
+
+
+def test_the_colour_camera_is_fitted_to_its_picture(tmp_path, view, save):
+    save(tmp_path / "depth.png", np.full((120, 160), 2000, np.uint16))
+    save(tmp_path / "calib_ir.txt", "130 130 80 60")
+    save(tmp_path / "calib_color.txt", "1040 1040 959.5 539.5")
+    save(tmp_path / "calib_pose.yaml", "rotation: [1, 0, 0, 0, 1, 0, 0, 0, 1]\ntranslation: [0, 0, 0]")
+    for (width, height), expected in (((240, 135), [120, 160]), ((160, 120), [80, 120])):
+        save(tmp_path / "color.png", np.dstack([np.tile(np.arange(width, dtype=np.uint8), (height, 1))] * 3))
+        assert read(tmp_path).color[60, [80, 120], 0] == pytest.approx(expected, abs=1)
 
 
 def test_ray_length(folder, view, save):

@@ -66,6 +66,11 @@ def test_the_camera_is_chosen_by_the_depth_size(captures):
     assert find_calibration(folder, folder, (1920, 1080), (1920, 1080)).source == "calib_color.yaml"
 
 
+def test_azure_colour_that_is_already_in_the_depth_camera(captures):
+    path = captures / "calibration_only" / "azure_kinect" / "calibration.json"
+    assert read_calibration(path, (640, 576), (640, 576)).color is None
+
+
 @pytest.mark.parametrize("name", ["nyu_raw", "azure_kinect"])
 def test_registered_colour_has_its_edges_where_the_depth_does(captures, name):
     frame = open_capture(captures / name)[0]

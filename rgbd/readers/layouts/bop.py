@@ -26,7 +26,8 @@ class Bop(Layout):
             camera = camera_from(self._entry(index))
             if camera is None:
                 raise RefusalError(f"has no cam_K for image {self.name(index)}")
-            return replace(camera, source=self._path.name)
+            # cam_K is for the image itself, however narrow its view, unless somebody has resized that.
+            return replace(camera, source=self._path.name, size=size if camera.is_centred(size) else None)
 
     def pose(self, index: int) -> Pose:
         with blaming(self._path):

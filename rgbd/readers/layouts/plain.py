@@ -1,6 +1,7 @@
 """Depth files with colour, calibration and poses found by their names. Other layouts override what differs."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,27 +14,28 @@ from ..calibration_files import camera_from, read_calibration, stated_scale
 from ..calibration_search import CALIBRATION_SUFFIXES, camera_if_any, find_calibration
 from ..devices import Size
 from ..images import read_color, read_confidence, read_depth
-from ..limits import RefusalError
+from ..limits import RefusalError, blaming
 from ..names import (
-    COLOR_FOLDER,
     PICTURE_SUFFIXES,
     by_frame,
     calibration_key,
     capture_root,
+    color_folders,
     depth_files,
     frame_key,
     is_other_image,
     listing,
 )
-from ..poses import Pose, read_pose, read_poses
+from ..poses import Pose, read_pose, read_trajectory
 from ..sidecars import npz_picture, npz_values, unit_beside
+from ..text import read_json
+from ..trajectories import find_trajectory, match_frames
 from ..units import Unit
 
 Picture = tuple[np.ndarray, Size]
 
 _NAMED_AS_CAMERA = re.compile("intrinsic|calib|camera", re.IGNORECASE)
 _UNPAIRED = "a frame has no picture named like it, and is detected from depth alone"
-_TRAJECTORIES = ("poses.txt", "pose.txt", "trajectory.log", "trajectory.txt", "traj.txt", "odometry.log")
 
 
 class Layout:
@@ -49,7 +51,9 @@ class Layout:
 
     def __init__(self, files: list[Path]) -> None:
         self.files = files
-        self.folder = files[0].absolute().parent
+        folder = files[0].absolute().parent
+        # The folders above "../b" are not those that its spelling passes through.
+        self.folder = folder.resolve() if ".." in folder.parts else folder
         self.root = capture_root(self.folder)
         self.notes: list[str] = []
         self._shared: dict[tuple[Size, Size | None], Calibration | None] = {}
@@ -112,8 +116,11 @@ class Layout:
 
     def find(self, *names: str) -> Path | None:
         """The first of these that the capture's folder holds, in any letter case."""
-        present = {path.name.lower(): path for path in self._root_entries}
-        return next((present[name] for name in names if name in present), None)
+        return next((self._present[name] for name in names if name in self._present), None)
+
+    @cached_property
+    def _present(self) -> dict[str, Path]:
+        return {path.name.lower(): path for path in self._root_entries}
 
     @cached_property
     def _entries(self) -> list[Path]:
@@ -121,7 +128,8 @@ class Layout:
 
     @cached_property
     def _root_entries(self) -> list[Path]:
-        return self._entries if self.root == self.folder else listing(self.root)
+        """What lies among the depth files comes last, and so wins: kitchen_depth/ may be a whole capture."""
+        return self._entries if self.root == self.folder else listing(self.root) + self._entries
 
     @cached_property
     def _siblings(self) -> list[Path]:
@@ -136,7 +144,7 @@ class Layout:
         near = [path for path in near if not is_other_image(path) and "depth" not in path.stem.lower()]
         if len(self._siblings) == 1 and len(near) == 1 and not frame_key(near[0]):
             return {frame_key(self._siblings[0]): near[0]}
-        return by_frame(near + self.beside(COLOR_FOLDER.pattern), PICTURE_SUFFIXES)
+        return by_frame(near + self.beside(color_folders(self.folder)), PICTURE_SUFFIXES)
 
     @cached_property
     def _confidences(self) -> dict[str, Path]:
@@ -160,7 +168,7 @@ class Layout:
 
     @cached_property
     def _unit_beside(self) -> Unit | None:
-        return unit_beside(self._root_entries)
+        return unit_beside(self._entries) or unit_beside(listing(self.root))
 
     @cached_property
     def _pose_files(self) -> dict[str, Path]:
@@ -168,19 +176,26 @@ class Layout:
 
     @cached_property
     def _trajectory(self) -> dict[str, Pose]:
-        path = self.find(
-            *_TRAJECTORIES, *(file.name.lower() for file in self._root_entries if file.match("*traj*.log"))
-        )
+        path = find_trajectory(self.root, self._root_entries)
         if path is None:
             return {}
         try:
-            poses, keys = read_poses(path), [frame_key(file) for file in self._siblings]
+            with blaming(path):
+                trajectory = read_trajectory(path)
+                matched = match_frames(trajectory, self._siblings)
         except InputError as error:
             self.notes.append(f"no poses are used: {error}")
             return {}
-        numbers = [int(key) if key.isdecimal() else -1 for key in keys]
-        counted = numbers in (list(range(len(keys))), list(range(1, len(keys) + 1)))
-        if len(poses) == len(keys) or (counted and len(poses) > len(keys)):
-            return dict(zip(keys, poses, strict=False))
-        self.notes.append(f"{path.name} is not used: it has {len(poses)} poses for {len(keys)} frames")
-        return {}
+        if trajectory.stamps is None and len(matched) < len(trajectory.poses):
+            self.notes.append(
+                f"the frames take the first {len(matched)} of {path.name}'s {len(trajectory.poses)} poses"
+            )
+        return matched
+
+
+def records_have(paths: list[Path], key: str) -> bool:
+    """Whether the frames' JSON files hold this key. A damaged one has no say, and is refused with its frame."""
+    for path in paths:
+        with suppress(InputError):
+            return key in read_json(path)
+    return bool(paths)

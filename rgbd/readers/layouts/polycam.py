@@ -9,7 +9,7 @@ from ..limits import blaming
 from ..poses import Y_UP, Pose, from_arkit, pose_from_matrix
 from ..text import read_json
 from ..units import Unit
-from .plain import Layout
+from .plain import Layout, records_have
 
 
 class Polycam(Layout):
@@ -18,8 +18,10 @@ class Polycam(Layout):
     up = Y_UP
 
     def matches(self) -> bool:
-        camera = self._camera_file(0, "cameras", "corrected_cameras")
-        return camera is not None and "t_00" in read_json(camera)
+        records = [path for path in self.beside("(corrected_)?cameras") if path.suffix == ".json"]
+        # Loop closure moves the corrected cameras, so the two sets' poses are never mixed.
+        self._posed = "corrected_cameras" if any(path.parent.name != "cameras" for path in records) else "cameras"
+        return records_have(records, "t_00")
 
     def calibration(self, index: int, size: Size, color_size: Size | None) -> Calibration | None:
         # Corrected intrinsics are for the corrected pictures, which are cropped; the depth is not.
@@ -27,8 +29,7 @@ class Polycam(Layout):
         return read_calibration(path, size) if path else None
 
     def pose(self, index: int) -> Pose:
-        # Loop closure moves the corrected cameras, so the two sets are never mixed.
-        path = self._camera_file(index, "corrected_cameras" if self.find("corrected_cameras") else "cameras")
+        path = self._camera_file(index, self._posed)
         if path is None:
             return None
         with blaming(path):

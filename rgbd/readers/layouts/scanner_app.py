@@ -10,7 +10,7 @@ from ..limits import blaming
 from ..poses import Y_UP, Pose, from_arkit, pose_from_matrix
 from ..text import read_json
 from ..units import Unit
-from .plain import Layout
+from .plain import Layout, records_have
 
 
 class ScannerApp(Layout):
@@ -20,7 +20,7 @@ class ScannerApp(Layout):
 
     def matches(self) -> bool:
         named = re.fullmatch(r"depth_\d+\.png", self.files[0].name)
-        return bool(named) and self._frame_file(0).is_file() and "cameraPoseARFrame" in read_json(self._frame_file(0))
+        return bool(named) and records_have(self.beside("", r"^frame_\d+\.json$"), "cameraPoseARFrame")
 
     def calibration(self, index: int, size: Size, color_size: Size | None) -> Calibration | None:
         return read_calibration(self._frame_file(index), size)

@@ -43,7 +43,8 @@ class StrayScanner(Layout):
         assert path
         with blaming(path):
             lines = (cells(line)[:13] for line in read_text(path).splitlines())
-            rows = [[float(cell) for cell in line] for line in lines if line and number(line[0]) is not None]
+            # A header, or a line that was cut off, gives no frame a pose.
+            rows = [[float(cell) for cell in line] for line in lines if len(line) > 8 and number(line[8]) is not None]
             return {int(row[1]): row for row in rows}
 
     @cached_property

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..poses import Pose, nearest, read_poses
+from ..poses import Pose, nearest, read_trajectory
 from .plain import Layout
 
 _SEQUENCE_NAME = re.compile(r"(\d+)-(\d+)")  # the frame's number, and its time in microseconds
@@ -53,7 +53,7 @@ class Sun(Layout):
     @cached_property
     def _extrinsics(self) -> list[Pose]:
         versions = [path for path in self.beside("extrinsics") if path.suffix == ".txt"]
-        return read_poses(versions[-1]) if versions and _SEQUENCE_NAME.fullmatch(self.files[0].stem) else []
+        return read_trajectory(versions[-1]).poses if versions and _SEQUENCE_NAME.fullmatch(self.files[0].stem) else []
 
 
 def _seconds(path: Path) -> float:

@@ -10,7 +10,7 @@ from ...frame import Intrinsics
 from ..calibration import Calibration
 from ..devices import Size
 from ..limits import blaming
-from ..names import COLOR_FOLDER, PICTURE_SUFFIXES
+from ..names import PICTURE_SUFFIXES, color_folders
 from ..poses import Pose, nearest, pose_from_quaternion, read_table
 from ..text import read_text
 from ..units import Unit
@@ -38,8 +38,10 @@ class Tum(Layout):
 
     def color_file(self, index: int) -> Path | None:
         times, paths = self._timed_pictures
+        if not paths or np.isnan(self._time(index)):
+            return super().color_file(index)
         match = nearest(times, self._time(index), 0.05)
-        return super().color_file(index) if match is None else paths[match]
+        return None if match is None else paths[match]
 
     def calibration(self, index: int, size: Size, color_size: Size | None) -> Calibration | None:
         found, name = super().calibration(index, size, color_size), self._camera_name
@@ -53,14 +55,19 @@ class Tum(Layout):
             return None if row is None else pose_from_quaternion(self._track[row, 1:4], self._track[row, 4:])
 
     def _time(self, index: int) -> float:
-        stem = self.files[index].stem
-        return float(stem) if _TIME.fullmatch(stem) else self._listed_times.get(self.files[index].name, np.nan)
+        return _time_of(self.files[index], self._depth_times)
 
     @cached_property
-    def _listed_times(self) -> dict[str, float]:
-        listed = self.find("depth.txt")
-        rows = re.findall(r"(?m)^(\d+\.?\d*)\s+(\S+)", read_text(listed)) if listed else []
-        return {Path(name).name: float(time) for time, name in rows}
+    def _depth_times(self) -> dict[str, float]:
+        return self._listed_times("depth.txt", depth=True)
+
+    def _listed_times(self, name: str, depth: bool) -> dict[str, float]:
+        """By file name, from one stream's list, or else from that stream's half of the associations."""
+        listed = self.find(name, "associations.txt", "associate.txt")
+        rows = re.findall(r"(?<!\S)(\d+\.?\d*)[ \t]+(\S+\.[a-zA-Z]+)", read_text(listed)) if listed else []
+        if listed != self.find(name):
+            rows = [row for row in rows if ("depth" in row[1].lower()) == depth]
+        return {Path(file).name: float(time) for time, file in rows}
 
     @cached_property
     def _camera_name(self) -> str | None:
@@ -70,11 +77,16 @@ class Tum(Layout):
 
     @cached_property
     def _timed_pictures(self) -> tuple[np.ndarray, list[Path]]:
-        paths = [path for path in self.beside(COLOR_FOLDER.pattern) if path.suffix.lower() in PICTURE_SUFFIXES]
-        paths = [path for path in paths if _TIME.fullmatch(path.stem)]
-        return np.array([float(path.stem) for path in paths]), paths
+        paths = [path for path in self.beside(color_folders(self.folder)) if path.suffix.lower() in PICTURE_SUFFIXES]
+        listed = self._listed_times("rgb.txt", depth=False)
+        timed = {path: time for path in paths if not np.isnan(time := _time_of(path, listed))}
+        return np.array(list(timed.values())), list(timed)
 
     @cached_property
     def _track(self) -> np.ndarray | None:
         path = self.find("groundtruth.txt")
         return read_table(path, 8) if path else None
+
+
+def _time_of(path: Path, listed: dict[str, float]) -> float:
+    return float(path.stem) if _TIME.fullmatch(path.stem) else listed.get(path.name, np.nan)
