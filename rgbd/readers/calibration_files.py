@@ -8,12 +8,14 @@ from typing import Any
 from .azure_calibration import azure_calibration
 from .calibration import Calibration, distortion_from, intrinsics_from, rigid_from
 from .devices import Size, same_shape
-from .images import read_array
-from .limits import MAX_CALIBRATION_BYTES, MAX_TABLE_BYTES, RefusalError, blaming, check_bytes
-from .text import cells, number, number_rows, parse_json, read_text
+from .documents import read_document
+from .limits import RefusalError, blaming
 
 # Keys are compared in lower case, with letters and digits only.
-_MATRIX = ("k", "camk", "cameramatrix", "intrinsicmatrix", "intrinsics", "intrinsic", "cameraintrinsics", "mtx")
+_MATRIX = (
+    *("k", "camk", "cameramatrix", "intrinsicmatrix", "intrinsics", "intrinsic", "cameraintrinsics", "mtx"),
+    *("intrinsicmat", "intrinsicsmatrix", "cameraintrinsic"),
+)
 _SCALARS = (("fx", "flx"), ("fy", "fly"), ("cx", "ppx"), ("cy", "ppy"))
 _WIDTH = ("width", "imagewidth", "w", "xres", "resolutionx")
 _HEIGHT = ("height", "imageheight", "h", "yres", "resolutiony")
@@ -21,7 +23,6 @@ _DISTORTION = ("d", "distortioncoefficients", "distortioncoeffs", "distcoeffs", 
 _TERMS = ("k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6")
 _SCALE = ("depthscale", "depthmapfactor", "depthfactor", "depthunits", "depthunit", "pngdepthscale")
 _UNITS = {"mm": 1000.0, "millimeter": 1000.0, "millimetre": 1000.0, "cm": 100.0, "m": 1.0, "meter": 1.0, "metre": 1.0}
-_MAX_NODES = 2_000_000
 DEPTH_NAME = re.compile(r"depth|(?<![a-z])ir(?![a-z])|^ir", re.IGNORECASE)
 COLOR_NAME = re.compile(r"colou?r|rgb(?!d)", re.IGNORECASE)
 
@@ -30,31 +31,6 @@ def read_calibration(path: Path, size: Size, color_size: Size | None = None) -> 
     """The camera in a file, not yet fitted. The sizes choose among the modes or cameras that a file may hold."""
     with blaming(path, "not a calibration"):
         return replace(calibration_from(read_document(path), size, color_size), source=path.name)
-
-
-def read_document(path: Path) -> Any:
-    limit = MAX_TABLE_BYTES if path.suffix.lower() == ".json" else MAX_CALIBRATION_BYTES
-    with blaming(path, "not a calibration"):
-        if path.suffix.lower() == ".npy":
-            check_bytes(path.stat().st_size, limit)
-            return read_array(path).ravel().tolist()
-        return parse_document(read_text(path, limit), path.suffix.lower())
-
-
-def parse_document(text: str, suffix: str) -> Any:
-    """Nested dicts with plain keys, or a list of numbers."""
-    if suffix == ".json" or text.lstrip().startswith('{"'):
-        return _plain(parse_json(text), [_MAX_NODES])
-    if suffix in (".yaml", ".yml") or re.search(r"(?m)^(distortion_model|camera_matrix|%YAML):", text):
-        import yaml
-
-        # OpenCV's first line is not YAML. The base loader builds only strings, lists and dicts, whatever the tags.
-        text = re.sub(r"(?im)^%YAML[^\r\n]*", "", text).replace("\t", " ")
-        return _plain(next(yaml.load_all(text, yaml.BaseLoader), None), [_MAX_NODES // 20])
-    named = _named_values(text)
-    if any(name in named for name in ("fx", "fxdepth", "depthfx")):
-        return named
-    return [value for row in number_rows(text) for value in row]
 
 
 def calibration_from(document: Any, size: Size, color_size: Size | None = None) -> Calibration:
@@ -160,20 +136,6 @@ def _numbers(value: Any) -> list[float] | None:
     return [float(cell) for row in value for cell in (row if isinstance(row, list) else [row])]
 
 
-def plain_key(name: Any) -> str:
-    return re.sub(r"[^a-z0-9]", "", str(name).lower())
-
-
-def _plain(node: Any, budget: list[int]) -> Any:
-    # YAML aliases let a small file unfold without end.
-    budget[0] -= 1
-    if budget[0] < 0:
-        raise RefusalError("holds too many values to be a calibration")
-    if isinstance(node, dict):
-        return {plain_key(name): _plain(value, budget) for name, value in node.items()}
-    return [_plain(value, budget) for value in node] if isinstance(node, list) else node
-
-
 def _groups(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """What may be cameras: nested dicts, and flat keys that share an affix ("Camera.fx", "fx_depth")."""
     groups = {}
@@ -185,30 +147,3 @@ def _groups(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
         members = {name: value for name, value in document.items() if name.startswith(affix) or name.endswith(affix)}
         groups.setdefault(affix, {name.removeprefix(affix).removesuffix(affix): members[name] for name in members})
     return groups
-
-
-def _named_values(text: str) -> dict[str, float]:
-    """From "fx = 525" or "Resolution x,640", one or many to a line, or from a header above a row of numbers."""
-    named: dict[str, float] = {}
-    header: list[str] = []
-    for line in text.splitlines():
-        row = cells(line)
-        values = [number(cell) for cell in row]
-        columns = zip(header, values, strict=True) if len(row) == len(header) else ()
-        pairs = [(plain_key(name), value) for name, value in columns if value is not None]
-        # A table may also have columns of words, such as the camera's name.
-        if not (pairs and (None not in values or "fx" in dict(pairs))):
-            pairs, name = [], ""
-            for cell, value in zip(row, values, strict=True):
-                if value is not None and name:
-                    pairs.append((plain_key(name), value))
-                elif value is not None and pairs and pairs[-1][0] in ("fx", "fy", "cx", "cy", "ppx", "ppy"):
-                    raise RefusalError(f"{pairs[-1][0]} is followed by two numbers; write decimals with a point")
-                name = name + cell if value is None else ""
-        for name, value in pairs:
-            if name == "fx" and "fx" in named and named["fx"] != value:
-                raise RefusalError("gives fx twice; keep the depth camera's values only")
-            named.setdefault(name, value)
-        if row and all(value is None for value in values):
-            header = row
-    return named

@@ -14,7 +14,7 @@ from .devices import Size
 from .limits import blaming
 from .names import listing
 
-CALIBRATION_SUFFIXES = (".txt", ".csv", ".json", ".yaml", ".yml", ".pincam", ".npy")
+CALIBRATION_SUFFIXES = (".txt", ".csv", ".json", ".yaml", ".yml", ".xml", ".ini", ".pincam", ".npy")
 FOLDERS_ABOVE = 2
 _NAMED = re.compile(r"intrin|calib|camera|^cam(?![a-z])|^camk|^((depth|colou?r|rgb|ir)_)?k(?![a-z])", re.IGNORECASE)
 _OTHER = re.compile(r"pose|extrin|traj|notes|readme|^room$", re.IGNORECASE)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .calibration_files import plain_key, read_document, stated_scale
+from .calibration_files import stated_scale
+from .documents import plain_key, read_document
 from .images import DAMAGED, parse_array
 from .limits import MAX_CALIBRATION_BYTES, RefusalError, blaming
 from .units import SETTLE, Unit

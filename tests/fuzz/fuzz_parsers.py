@@ -35,7 +35,7 @@ PCD = b"FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH 3\nHE
 
 
 def calibration(path):
-    for suffix in (".txt", ".yaml"):
+    for suffix in (".txt", ".yaml", ".xml"):
         path = path.rename(path.with_suffix(suffix))
         try:
             camera = read_calibration(path, (640, 480))
@@ -83,6 +83,8 @@ SEEDS = {
         b"525 0 320\n0 525 240\n0 0 1",
         b"Resolution x,640\nResolution y,480\nFx;525,5\nfy=525\nPPx 320\ncy: 240",
         b'{"depth": {"K": [525, 0, 320, 0, 525, 240, 0, 0, 1], "D": [0.1, 0], "depth_scale": 1, "w": 640, "h": 480}}',
+        b"<a><K><data>525 0 320 0 525 240 0 0 1</data></K></a>",
+        b"[ 640x480  p[320 240]  f[525 525]  Brown Conrady [0 0 0 0 0] ]",
         b"%YAML:1.0\ncameraMatrix: !!opencv-matrix\n  data: [525, 0, 320, 0, 525, 240, 0, 0, 1]",
     ],
     poses: [

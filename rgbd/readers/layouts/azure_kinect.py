@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..calibration import Calibration
-from ..calibration_files import calibration_from, parse_document
+from ..calibration_files import calibration_from
 from ..devices import Size
+from ..documents import parse_document
 from ..images import read_color
 from ..limits import MAX_UNPACKED_BYTES, RefusalError, check_bytes, check_size
 from ..matroska import Block, index_matroska

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..calibration import Calibration
-from ..calibration_files import camera_from, read_document
+from ..calibration_files import camera_from
 from ..devices import Size
+from ..documents import read_document
 from ..limits import RefusalError, blaming
 from ..poses import Pose, pose_from_matrix
 from .plain import Layout
