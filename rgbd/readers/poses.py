@@ -17,6 +17,7 @@ Z_UP = np.array([0.0, 0.0, 1.0])
 ARKIT_FROM_CAMERA = np.diag([1.0, -1.0, -1.0, 1.0])
 _COLUMNS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 _AXIS_NAME = re.compile(r"(?:.*[_.]|[a-z]|pos|quat|rot|trans)?[xyzw]")
+_SPACED_NAME = re.compile(r"\b([pq]|(?:pos|quat|rot|ori|trans)[a-z]*)[ -](?=[xyzw]\b)")
 _MAX_TIME_GAP = 0.1
 
 
@@ -86,7 +87,7 @@ def _column_order(head: str) -> list[int]:
     """Where each of `_COLUMNS` is, by the line that names all seven."""
     head = head.lower()
     for line in [*head.splitlines(), head]:
-        words = filter(_AXIS_NAME.fullmatch, re.findall(r"[\w.]+", line))
+        words = filter(_AXIS_NAME.fullmatch, re.findall(r"[\w.]+", _SPACED_NAME.sub(r"\1_", line)))
         names = ["q" * bool(re.search("^r.$|q|rot|ori", word)) + word[-1] for word in words]
         if sorted(names) == sorted(_COLUMNS):
             return [names.index(name) for name in _COLUMNS]

@@ -9,14 +9,14 @@ from .limits import RefusalError
 from .names import frame_key
 from .poses import Pose, Trajectory, nearest
 
-_USUAL = ("poses.txt", "pose.txt", "trajectory.log", "trajectory.txt", "traj.txt", "odometry.log")
+_USUAL = ("poses.txt", "pose.txt", "trajectory.log", "trajectory.txt", "traj.txt", "odometry.log", "poses.csv")
 _LOG_START = re.compile(rb"\d+\s+\d+\s+\d+\s*\n")
 
 
 def find_trajectory(root: Path, entries: list[Path]) -> Path | None:
     named = {path.name.lower(): path for path in entries}
     found = [named[name] for name in _USUAL if name in named]
-    found += [path for name, path in named.items() if re.search(r"traj.*\.(log|txt)$", name)]
+    found += [path for name, path in named.items() if re.search(r"traj.*\.(log|txt|csv)$", name)]
     # Open3D's reconstruction writes the first, and Redwood names the others after their scene.
     logs = [root / "scene" / "trajectory.log", *(path for name, path in named.items() if name.endswith(".log"))]
     return next(iter(found), None) or next(filter(_is_pose_log, logs), None)

@@ -32,6 +32,7 @@ def stamped(stamps):
         "qx qy qz qw x y z\n0 0 0 1 2 3 5",
         "time px py pz qw qx qy qz\n7.5 2 3 5 1 0 0 0",
         "timestamp,p_x,p_y,p_z,q_w,q_x,q_y,q_z\n7.5,2,3,5,1,0,0,0",
+        "Pos X,Pos Y,Pos Z,Q W,Q X,Q Y,Q Z\n2,3,5,1,0,0,0",
         "posX;posY;posZ;rotW;rotX;rotY;rotZ\n2;3;5;1;0;0;0",
         "position.x,position.y,position.z,orientation.w,orientation.x,orientation.y,orientation.z\n2,3,5,1,0,0,0",
         "# x right y down z forward\n# qw qx qy qz tx ty tz\n# z is up\n1 0 0 0 2 3 5",
@@ -39,7 +40,7 @@ def stamped(stamps):
     ],
 )
 def test_a_header_gives_the_order_of_the_columns(walk, text):
-    assert walk("0", "poses.txt", text).poses[0][:3].tolist() == np.c_[np.eye(3), [2, 3, 5]].tolist()
+    assert walk("0", "poses.csv", text).poses[0][:3].tolist() == np.c_[np.eye(3), [2, 3, 5]].tolist()
 
 
 @pytest.mark.parametrize("header", ["# position, quaternion (wxyz)", "x y z q0 q1 q2 q3", "# scalar-first"])
