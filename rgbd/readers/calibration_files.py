@@ -86,7 +86,7 @@ def camera_from(group: dict[str, Any]) -> Calibration | None:
         intrinsics_from(matrix or scalars),
         size=_size(width, height) if width is not None and height is not None else None,
         distortion=distortion,
-        units_per_metre=stated_scale(group),
+        units_per_metre=stated_scale(group) or _bare_scale(group),
     )
 
 
@@ -118,6 +118,12 @@ def stated_scale(group: dict[str, Any]) -> float | None:
     return scale if scale >= 100 else 1 / scale if scale <= 0.01 else 1000 / scale
 
 
+def _bare_scale(camera: dict[str, Any]) -> float | None:
+    """Replica's `scale`. A small one would be a zoom."""
+    scale = camera.get("scale")
+    return scale if isinstance(scale, int | float) and 100 <= scale < 1e6 else None
+
+
 def _size(width: Any, height: Any) -> Size:
     if not (1 <= float(width) < 1e5 and 1 <= float(height) < 1e5):
         raise RefusalError(f"its image size of {float(width):g}x{float(height):g} is absurd")
@@ -143,7 +149,10 @@ def _groups(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
         if isinstance(value, dict):
             groups[name] = document | value
             groups |= {f"{name} {key}": value | inner for key, inner in value.items() if isinstance(inner, dict)}
-    for affix in ("camera", "camera1", "depth", "color", "rgb", "ir"):
+    # The RealSense Viewer's calibration table has a row for each depth mode, and some rows that are blank.
+    modes = [f"rectified{mode}" for mode in range(10)]
+    modes = [mode for mode in modes if float(document.get(f"{mode}fx", 0)) and float(document.get(f"{mode}width", 0))]
+    for affix in ("camera", "camera1", "depth", "color", "rgb", "ir", *modes):
         members = {name: value for name, value in document.items() if name.startswith(affix) or name.endswith(affix)}
         groups.setdefault(affix, {name.removeprefix(affix).removesuffix(affix): members[name] for name in members})
     return groups

@@ -12,6 +12,13 @@ from .text import cells, number, number_rows, parse_json, read_text
 _MAX_NODES = 2_000_000
 # How librealsense prints a stream's intrinsics.
 _REALSENSE = re.compile(r"\[ (?P<w>\d+)x(?P<h>\d+) +p\[(?P<cx>\S+) (?P<cy>\S+)] +f\[(?P<fx>\S+) (?P<fy>\S+)]")
+# What ScanNet's and BundleFusion's info files call the depth camera's values.
+_SENS = {
+    "mcalibrationdepthintrinsic": "k",
+    "mdepthwidth": "width",
+    "mdepthheight": "height",
+    "mdepthshift": "depthscale",
+}
 
 
 def read_document(path: Path) -> Any:
@@ -37,6 +44,11 @@ def parse_document(text: str, suffix: str) -> Any:
         return _from_xml(ElementTree.fromstring(text))
     if len(printed := list(_REALSENSE.finditer(text))) == 1:
         return printed[0].groupdict()
+    listed = _named_lists(text)
+    if "mcalibrationdepthintrinsic" in listed:
+        return {short: listed[name] for name, short in _SENS.items() if name in listed}
+    if {"cameramatrix", "width", "height"} <= listed.keys():  # ROS's ost.txt
+        return listed
     named = _named_values(text)
     if any(name in named for name in ("fx", "fxdepth", "depthfx")):
         return named
@@ -60,8 +72,23 @@ def _plain(node: Any, budget: list[int]) -> Any:
 def _from_xml(element: ElementTree.Element) -> Any:
     if len(element):
         return {plain_key(child.tag): _from_xml(child) for child in element}
-    words = (element.text or "").split()
-    return words[0] if len(words) == 1 else words
+    return _one_or_all((element.text or "").split())
+
+
+def _one_or_all(values: list[Any]) -> Any:
+    return values[0] if len(values) == 1 else values
+
+
+def _named_lists(text: str) -> dict[str, Any]:
+    """Each line's words, with the numbers after them and on the lines below."""
+    lists: dict[str, list[float]] = {}
+    name = ""
+    for row in map(cells, text.splitlines()):
+        values = [value for cell in row if (value := number(cell)) is not None]
+        name = plain_key("".join(cell for cell in row if number(cell) is None)) or name
+        if values:
+            lists.setdefault(name, []).extend(values)
+    return {name: _one_or_all(values) for name, values in lists.items()}
 
 
 def _named_values(text: str) -> dict[str, float]:

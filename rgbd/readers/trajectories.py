@@ -17,6 +17,8 @@ def find_trajectory(root: Path, entries: list[Path]) -> Path | None:
     named = {path.name.lower(): path for path in entries}
     found = [named[name] for name in _USUAL if name in named]
     found += [path for name, path in named.items() if re.search(r"traj.*\.(log|txt|csv)$", name)]
+    if root.name == "results" and (replica := root.parent / "traj.txt").is_file():
+        found.append(replica)
     # Open3D's reconstruction writes the first, and Redwood names the others after their scene.
     logs = [root / "scene" / "trajectory.log", *(path for name, path in named.items() if name.endswith(".log"))]
     return next(iter(found), None) or next(filter(_is_pose_log, logs), None)

@@ -85,6 +85,9 @@ SEEDS = {
         b'{"depth": {"K": [525, 0, 320, 0, 525, 240, 0, 0, 1], "D": [0.1, 0], "depth_scale": 1, "w": 640, "h": 480}}',
         b"<a><K><data>525 0 320 0 525 240 0 0 1</data></K></a>",
         b"[ 640x480  p[320 240]  f[525 525]  Brown Conrady [0 0 0 0 0] ]",
+        b"m_depthWidth = 640\nm_depthShift = 1000\nm_calibrationDepthIntrinsic = 525 0 320 0 525 240 0 0 1",
+        b"width\n640\nheight\n480\ncamera matrix\n525 0 320\n0 525 240\n0 0 1\ndistortion\n0.1 0 0 0 0",
+        b'{"rectified.2.fx": 525, "rectified.2.fy": 525, "rectified.2.ppx": 320, "rectified.2.width": 640}',
         b"%YAML:1.0\ncameraMatrix: !!opencv-matrix\n  data: [525, 0, 320, 0, 525, 240, 0, 0, 1]",
     ],
     poses: [

@@ -25,6 +25,11 @@ TEXTS = [
     ("txt", "fx_color = 1170\nfx_depth = FX\nfy_depth = FY\ncx_depth = CX\ncy_depth = CY"),
     ("ini", "[depth]\nfx=FX\nfy=FY\ncx=CX\ncy=CY"),
     ("txt", "[ 640x480  p[CX CY]  f[FX FY]  Brown Conrady [0 0 0 0 0] ]"),
+    ("txt", "m_calibrationColorIntrinsic = 9 0 3 0 9 2 0 0 1\nm_calibrationDepthIntrinsic = FX 0 CX 0 FY CY 0 0 1"),
+    (
+        "txt",
+        "[image]\n\nwidth\n640\n\nheight\n480\n\n[ir]\n\ncamera matrix\nFX 0 CX\n0 FY CY\n0 0 1\n\nprojection\n1 0",
+    ),
     ("xml", '<?xml version="1.0"?>\n<a><K><dt>d</dt><data>\n FX 0. CX 0.\n FY CY 0 0 1</data></K></a>'),
     ("csv", "FX,0,CX,\n,,,\n0,FY,CY,\n0,0,1,"),
     ("csv", 'sep=;\n"FX";"0";"CX"\n0;FY;CY\n0;0;1'),
@@ -79,6 +84,24 @@ def test_a_bad_calibration_is_refused_by_name(tmp_path, view, save, name, text, 
     save(tmp_path / name, text)
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         open_capture(save(tmp_path / "depth.png", view.mm))[0]
+
+
+def test_the_realsense_table_gives_the_depth_images_own_mode(tmp_path, save):
+    modes = {1: (1280, 720, 638.1), 2: (640, 480, 382.9), 3: (848, 480, 422.8), 9: (0, 0, 459), 12: (640, 400, 0)}
+    table = {"baseline": "-50.1", "intrinsic_left.x.x": "0.5"}
+    for mode, (width, height, focal) in modes.items():
+        row = {"width": width, "height": height, "fx": focal, "fy": focal, "ppx": width / 2, "ppy": height / 2}
+        table |= {f"rectified.{mode}.{name}": str(value) for name, value in row.items()}
+    path = save(tmp_path / "d435.json", json.dumps(table))
+    assert read_calibration(path, (640, 480)).intrinsics == Intrinsics(382.9, 382.9, 320, 240)
+    assert read_calibration(path, (848, 480)).intrinsics == Intrinsics(422.8, 422.8, 424, 240)
+
+
+@pytest.mark.parametrize(("scale", "units"), [(6553.5, 6553.5), (0.5, None)])
+def test_a_cameras_scale_is_its_unit_unless_it_is_a_zoom(tmp_path, save, scale, units):
+    camera = {"w": 640, "h": 480, "fx": 600, "fy": 600, "cx": 320, "cy": 240, "scale": scale}
+    path = save(tmp_path / "cam_params.json", json.dumps({"camera": camera}))
+    assert read_calibration(path, (640, 480)).units_per_metre == units
 
 
 def test_two_calibrations_that_differ_are_refused(folder, view, save):

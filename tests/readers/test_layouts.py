@@ -72,6 +72,24 @@ def scannet(root, view, pose, save):
         save(root / f"pose/{name}.txt", its_pose)
 
 
+def scannet_frames(root, view, pose, save):
+    matrix = np.eye(4)
+    matrix[:3, :3] = view.matrix
+    info = {"sensorName": "Structure", "depthWidth": 160, "depthHeight": 120, "depthShift": 2000}
+    info["calibrationDepthIntrinsic"] = " ".join(map(str, numbers(matrix)))
+    save(root / "_info.txt", "".join(f"m_{name} = {value}\n" for name, value in info.items()))
+    (root / "frame-000000.depth.pgm").write_bytes(b"P5\n160 120\n65535\n" + (view.mm * 2).astype(">u2").tobytes())
+    save(root / "frame-000000.color.jpg", view.color.repeat(2, 0).repeat(2, 1))
+    save(root / "frame-000000.pose.txt", pose)
+
+
+def replica(root, view, pose, save):
+    save(root / "cam_params.json", json.dumps({"camera": vars(view.intrinsics) | {"w": 160, "h": 120, "scale": 6000}}))
+    save(root / "room0/results/depth000000.png", view.mm * 6)
+    save(root / "room0/results/frame000000.jpg", view.color)
+    save(root / "room0/traj.txt", pose.reshape(1, 16))
+
+
 def bop(root, view, pose, save):
     inverse = np.linalg.inv(pose)
     entry = {"cam_K": numbers(view.matrix), "depth_scale": 0.1}
@@ -159,7 +177,7 @@ def plain(root, view, pose, save):
 LAYOUTS = [tum, sun3d, redwood, three_d_match, scannet, bop, arkitscenes, polycam, scanner_app, stray]
 
 
-@pytest.mark.parametrize("write", [*LAYOUTS, record3d_exr, r3d, plain])
+@pytest.mark.parametrize("write", [*LAYOUTS, scannet_frames, replica, record3d_exr, r3d, plain])
 @settings(max_examples=4)
 @given(turn=st.tuples(*[st.floats(-1.7, 1.7)] * 3), shift=st.tuples(*[st.floats(-9, 9)] * 3))
 def test_layout(write, view, save, tmp_path_factory, turn, shift):
