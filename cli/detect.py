@@ -11,6 +11,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,6 @@ from .reading import PATH_HELP, add_reading_arguments, read_options
 if TYPE_CHECKING:
     from ..furniture.library import Library
     from ..net.batch import Outcome
-    from ..net.outputs import Job
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"semantic-pose: {line}", file=sys.stderr)
     total = sum(len(job.stems) + bool(job.room) for job in jobs)
     shown: list[Outcome] = []
-    announced = None
+    announced: dict[int, set[str]] = {}
     with (
         open_mapper(args.workers, args.scheduler) as mapper,
         tqdm(total=total, unit="frame", leave=False, disable=None) as bar,
@@ -83,10 +83,8 @@ def run(args: argparse.Namespace) -> int:
                     failures[outcome.error] = None
                     tqdm.write(f"semantic-pose: {outcome.error}", sys.stderr)
                 continue
-            if outcome.job is not announced:
-                announced = outcome.job
-                for line in _assumptions(announced):
-                    tqdm.write(line, sys.stderr if args.json else sys.stdout)
+            for line in _new_assumptions(outcome, announced):
+                tqdm.write(line, sys.stderr if args.json else sys.stdout)
             tqdm.write(_line(outcome, args.json))
             if args.blend and (outcome.room or not outcome.job.room):
                 shown.append(outcome)
@@ -107,11 +105,16 @@ def _library(args: argparse.Namespace) -> "Library | None":
     return load_library([folder.absolute() for folder in args.furniture], builtin_share=float(args.with_builtin))
 
 
-def _assumptions(job: "Job") -> list[str]:
-    try:
-        return [f"{job.path}: {line}" for line in job.capture.facts["warnings"]] if job.capture else []
-    except InputError:
-        return []  # the frames that the facts come from are reported as failures
+def _new_assumptions(outcome: "Outcome", announced: dict[int, set[str]]) -> list[str]:
+    """Each is given once for its input."""
+    job, lines = outcome.job, list(outcome.warnings)
+    if job.capture and id(job) not in announced:
+        with suppress(InputError):  # the frames that the facts come from are reported as failures
+            lines = job.capture.facts["warnings"] + lines
+    said = announced.setdefault(id(job), set())
+    lines = [line for line in dict.fromkeys(lines) if line not in said]
+    said.update(lines)
+    return [f"{job.path}: {line}" for line in lines]
 
 
 def _line(outcome: "Outcome", as_json: bool) -> str:

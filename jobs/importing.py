@@ -9,6 +9,7 @@ from ..rgbd.dataset import encode_jpeg
 from ..rgbd.errors import InputError
 from ..rgbd.levelling import level
 from ..rgbd.readers import options as reading
+from ..rgbd.readers.capture import Capture
 from ..rgbd.readers.options import ReadOptions
 from ..rgbd.readers.scans import Scanned
 from ..rgbd.readers.source import open_source
@@ -28,15 +29,16 @@ def load(
     source = open_source(path, options)
     if isinstance(source, Scanned) or (whole and source.has_poses):
         room = fuse(source, str(path), options, None, progress, align_walls=align_walls)
-        return replace(survey_room(path.stem, room), **_told(source.facts, room.skipped)), 0.0
+        return replace(survey_room(path.stem, room), **_told(source, room.skipped)), 0.0
     if index >= len(source):
         raise InputError(f"{path}: has no frame {index}, only 0 to {len(source) - 1}")
     frame = source[index]
     levelled = level(frame)
     survey = survey_frame(frame, Result(levelled.world_from_camera))
     images = {} if frame.color is None else {"Color": encode_jpeg(frame.color)}
-    return replace(survey, images=images, **_told(source.facts)), -levelled.wall_yaw if align_walls else 0.0
+    return replace(survey, images=images, **_told(source)), -levelled.wall_yaw if align_walls else 0.0
 
 
-def _told(facts: dict[str, Any], skipped: tuple[str, ...] = ()) -> dict[str, Any]:
-    return {"facts": tuple(reading.describe(facts)), "warnings": (*facts.get("warnings", ()), *skipped)}
+def _told(source: Capture | Scanned, skipped: tuple[str, ...] = ()) -> dict[str, Any]:
+    warnings = source.facts["warnings"] + source.warnings if isinstance(source, Capture) else []
+    return {"facts": tuple(reading.describe(source.facts)), "warnings": (*dict.fromkeys(warnings), *skipped)}

@@ -59,6 +59,7 @@ class Outcome:
     index: int | None = None
     room: Room | None = None
     error: str | None = None
+    warnings: Sequence[str] = ()
 
 
 # Each frame's index, its pose in a walk, and whether it is a key frame.
@@ -72,6 +73,7 @@ class _Answer:
     result: Result | str
     images: dict[str, bytes] = field(default_factory=dict)
     sighting: Result | None = None
+    warnings: Sequence[str] = ()
 
 
 def run_batch(
@@ -112,7 +114,7 @@ def run_batch(
                 known[index] = answer.sighting
             for suffix, data in answer.images.items():
                 _write(job.folder / (stem + suffix), data)
-            yield Outcome(job, _write_result(job, stem, answer.result), answer.result, index)
+            yield Outcome(job, _write_result(job, stem, answer.result), answer.result, index, warnings=answer.warnings)
         if job.room:
             try:
                 room = _fuse(job, walks.pop(number, None), known, options, settings)
@@ -140,7 +142,7 @@ def _detect_frames(settings: Settings, task: _Task) -> list[_Answer]:
         if not settings.fast:
             result = fit_likely(detector, frame, result, settings.library)
         sighting = found.above(WEAKEST_LINKED) if is_key else None
-        answers.append(_Answer(result, _images(frame, result, settings), sighting))
+        answers.append(_Answer(result, _images(frame, result, settings), sighting, capture.warnings))
     return answers
 
 

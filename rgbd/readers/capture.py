@@ -54,6 +54,7 @@ class Capture:
         self.options = options
         self.names = [layout.name(index) for index in range(len(layout.files))]
         self._doubts: dict[tuple[Path, Unit], str | None] = {}
+        self._warned: dict[str, None] = {}
         self._whole = path.is_dir() or path.suffix.lower() in RECORDING_SUFFIXES
         if options.color and len(self) > 1 and not options.color.is_dir():
             raise InputError(f"{options.color}: one picture cannot colour {len(self)} frames; give a folder")
@@ -79,7 +80,8 @@ class Capture:
         with blaming(self.layout.files[index]):
             recorded = self._recorded(index, color)
             camera = recorded.camera
-            depth = self._metres(index, recorded)[0]
+            depth, unit = self._metres(index, recorded)
+            self._warned |= dict.fromkeys(self._warnings(recorded, unit))
             if self.options.depth_kind == "ray":
                 depth /= ray_lengths(camera.intrinsics, depth.shape)
             if (confidence := self.layout.confidence(index)) is not None:
@@ -93,6 +95,11 @@ class Capture:
                 pixels = register(pixels, depth, camera) if camera.color else undistort(pixels, camera)
             pose = self.layout.pose(index)
         return Frame(depth, camera.intrinsics, pixels, self._gravity(depth, camera, pose), pose, self.names[index])
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was assumed or left out in the frames read so far."""
+        return list(self._warned)
 
     @cached_property
     def poses(self) -> list[Pose]:
@@ -152,14 +159,17 @@ class Capture:
             "poses": f"recorded for {posed} of {len(self)} frames" if posed else "none",
             "gravity": "given" if self.options.gravity is not None else from_poses,
             "notes": notes,
-            "warnings": [
-                *[f"{unit.title} {unit.source}"] * unit.assumed,
-                *[f"intrinsics {camera.source}"] * camera.source.startswith("assumed"),
-                *[f"detecting from depth alone: {no_color}"] * bool(no_color),
-                *[_TURNED] * turned,
-                *self.layout.notes,
-            ],
+            "warnings": self._warnings(recorded, unit) + [_TURNED] * turned,
         }
+
+    def _warnings(self, recorded: _Recorded, unit: Unit) -> list[str]:
+        source, no_color = recorded.camera.source, self._why_no_color(recorded)
+        return [
+            *[f"{unit.title} {unit.source}"] * unit.assumed,
+            *[f"intrinsics {source}"] * source.startswith("assumed"),
+            *[f"detecting from depth alone: {no_color}"] * bool(no_color),
+            *self.layout.notes,
+        ]
 
     def _recorded(self, index: int, color: bool) -> _Recorded:
         stored = self.layout.depth(index)

@@ -44,6 +44,17 @@ def test_good_frames_are_finished_and_bad_ones_listed(detect, folder, view, save
     assert [line.split(": ")[1][-5:] for line in lines] == ["g.png", "a.png", "c.png", "d.png"]
 
 
+def test_colour_that_a_later_frame_loses_is_announced_once(detect, folder, view, save, capsys):
+    for name, picture in (("1", view.color), ("2", view.color[:, :120]), ("3", view.color[:, :120]), ("4", None)):
+        save(folder / "depth" / f"{name}.png", view.mm)
+        if picture is not None:
+            save(folder / "color" / f"{name}.png", picture)
+    assert detect(folder) == 0
+    out = capsys.readouterr().out
+    assert [out.count(said) for said in ("millimetres assumed", "another shape", "no picture named")] == [1, 1, 1]
+    assert out.index("1.json") < out.index("another shape") < out.index("2.json")
+
+
 def test_a_bad_file_leaves_no_folder(detect, folder, save, tmp_path):
     assert detect(save(folder / "a.png", b"")) == 1
     assert not (tmp_path / "out").exists()
