@@ -13,10 +13,6 @@ from ...rgbd.dataset import Dataset
 from ...rgbd.frame import Frame, inverse, transform
 from ...rgbd.levelling import level_surface, sample_surface
 from ...rgbd.overlap import array_ious, as_box, box_array
-from ...sim.reconstruction import VOXEL, reconstruct
-from ..fusion.objects import View
-from ..fusion.splats import splat
-from ..fusion.viewpoints import CAMERA, SHAPE, shows_room, viewpoints
 from ..model import NETWORK_FILE, model_folder
 from ..rectangles import cut_to_image, projected_rectangles
 from ..runtime import Network, open_network
@@ -28,6 +24,7 @@ from ..topdown.proposals import propose
 from ..topdown.pseudo import label_frame
 from ..topdown.targets import class_image
 from ..training.frames import simulated_frames
+from ..training.scans import views_of_scan
 from ..training.settings import TrainSettings
 from .frustum import Frustums, box_numbers
 from .network import MASK_SIDE
@@ -84,7 +81,7 @@ def simulated_volumes(settings: TrainSettings, rng: np.random.Generator) -> Iter
             drift = upright_pose(0, rng.normal(0, 0.005, 3))
             views.append((labelled.frame, tilted(drift @ labelled.truth.world_from_camera, rng, 0.002)))
         if len(views) == _VIEWS_A_ROOM and len(boxes) > 3 and rng.random() < _SCANNED_SHARE:
-            views = _views_of_scan(views, rng) or views
+            views = views_of_scan(views, _VIEWS_A_SCAN, rng) or views
         views = [(frame, stretch @ pose) for frame, pose in views]
         patches = [as_patch(encode(frame, sample_surface(frame), pose, wall_yaw=0), pose) for frame, pose in views]
         start, size = extent(patches)
@@ -92,16 +89,6 @@ def simulated_volumes(settings: TrainSettings, rng: np.random.Generator) -> Iter
         found.boxes[:, :2] += start[::-1] * CELL
         points = np.concatenate([view_points(*view) for view in views])
         yield from _volumes(points, found, [stretched(box, stretch) for box in boxes.values()], rng)
-
-
-def _views_of_scan(views: Sequence[View], rng: np.random.Generator) -> list[View]:
-    """A scan has lost thin legs, has holes, and does not say from how far each part was seen."""
-    points = reconstruct(*zip(*views, strict=True)).surface()
-    camera, shape = CAMERA.strided(2), (SHAPE[0] // 2, SHAPE[1] // 2)
-    points, radius = points[points[:, 2] < 2], VOXEL * rng.uniform(0.5, 0.8)
-    poses = rng.permutation(viewpoints(points))[:_VIEWS_A_SCAN]
-    drawn = [(Frame(splat(points, radius, inverse(pose), camera, shape), camera), pose) for pose in poses]
-    return [(frame, pose) for frame, pose in drawn if shows_room(frame)]
 
 
 def real_volumes(settings: TrainSettings, rng: np.random.Generator) -> Iterator[Example]:

@@ -18,7 +18,7 @@ from ...furniture.classes import CLASSES
 from ..model import model_folder
 from ..training.export import as_function, export_network, read_weights
 from ..training.frames import Replay, in_workers
-from ..training.recipe import Recipe
+from ..training.recipe import Batch, Recipe, stacked
 from ..training.settings import TrainSettings
 from .examples import Example, real_frustums, real_volumes, simulated_frustums, simulated_volumes, varied_volume
 from .frustum import FRUSTUM
@@ -53,11 +53,11 @@ class CropRecipe(Recipe):
             network.load_state_dict(read_weights(self.trained), strict=False)
         return network
 
-    def batch(self, progress: float, average: nn.Module) -> list[dict[str, np.ndarray]]:
+    def batch(self, progress: float, average: nn.Module) -> Batch:
         count = round(self.real_share * self.batch_size) if self.real else 0
         examples = [self.real[self.rng.integers(len(self.real))] for _ in range(count)]
         examples += self.simulated.draw(self.batch_size - count)
-        return [self.sample(example, index < count, index % 2 == 1) for index, example in enumerate(examples)]
+        return stacked([self.sample(one, index < count, index % 2 == 1) for index, one in enumerate(examples)])
 
     def sample(self, example: Example, real: bool, mirror: bool) -> dict[str, np.ndarray]:
         # NumPy converts from 16 bits several times slower.

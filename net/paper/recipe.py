@@ -18,7 +18,7 @@ from ..evaluation.true_boxes import answer_true_boxes, true_box_figures
 from ..model import NETWORK_FILE, ModelInfo, model_folder, read_info, write_info
 from ..training.export import as_function, export_network, read_weights
 from ..training.frames import Replay, in_workers, simulated_frames
-from ..training.recipe import Recipe
+from ..training.recipe import Batch, Recipe, stacked
 from ..training.settings import TrainSettings
 from .architectures import PoseNetwork
 from .detector import PaperDetector
@@ -85,7 +85,7 @@ class PaperRecipe(Recipe):
             network.lowest.requires_grad_(False).eval()
         return network
 
-    def batch(self, progress: float, average: nn.Module) -> list[dict[str, np.ndarray]]:
+    def batch(self, progress: float, average: nn.Module) -> Batch:
         real = self.settings.real and self.rng.random() >= synthetic_share(self.options.transfer, progress)
         source = "real" if real else "simulated"
         if source not in self.stores:
@@ -93,7 +93,7 @@ class PaperRecipe(Recipe):
             self.stores[source] = Replay(stream, _REUSE, _FRAMES_KEPT, self.rng)
             self.stores[source].draw(_FIRST_FRAMES)
         self.stores[source].draw(self.batch_size // _CROPS_A_DRAW)
-        return self.sampler.draw(self.stores[source].items, self.batch_size, none_share(progress))
+        return stacked(self.sampler.draw(self.stores[source].items, self.batch_size, none_share(progress)))
 
     def losses(self, outputs: Any, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         return joint_loss(outputs, batch)

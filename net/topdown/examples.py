@@ -17,6 +17,7 @@ from ...rgbd.levelling import Surface, level_surface, sample_surface
 from ..runtime import Network
 from ..training.damage import with_holes
 from ..training.frames import VIEWS_A_ROOM, simulated_frames
+from ..training.scans import labelled_views_of_scan
 from ..training.settings import TrainSettings
 from .grid import CELL, STRIDE, cut, encode, facing_wall_yaw
 from .mosaic import as_patch, extent, joined
@@ -29,13 +30,17 @@ _MIN_SHARE_OF_IMAGE, _MIN_VISIBLE = 0.002, 0.08
 _EXCUSED_CELLS = 9
 _SPREAD = 0.06
 _DRIFT = 0.012
+_SCANNED_SHARE, _VIEWS_A_SCAN = 0.1, 12
 
 
 def simulated_examples(settings: TrainSettings, rng: np.random.Generator) -> Iterator[Example]:
     """Each room's views one by one, and then all of them joined, as a walk-through or a scan shows a room."""
     frames = simulated_frames(settings, rng)
     while True:
-        views = [(labelled, sample_surface(labelled.frame)) for labelled in islice(frames, VIEWS_A_ROOM)]
+        room = list(islice(frames, VIEWS_A_ROOM))
+        if not settings.sensors and rng.random() < _SCANNED_SHARE:
+            room = labelled_views_of_scan(room, _VIEWS_A_SCAN, rng) or room
+        views = [(labelled, sample_surface(labelled.frame)) for labelled in room]
         for labelled, surface in views:
             boxes = labelled.truth.objects or ()
             judged = [is_clear(box, labelled.frame.depth.size) for box in boxes]
@@ -49,8 +54,10 @@ def is_clear(box: Box, pixels: int) -> bool:
     return box.extra["visible_pixels"] > _MIN_SHARE_OF_IMAGE * pixels and box.extra["visible_fraction"] > _MIN_VISIBLE
 
 
-def real_examples(settings: TrainSettings, teacher: Network, rng: np.random.Generator) -> Iterator[Example]:
-    """Frames without boxes get the teacher's, found in the clean frame and learnt from a damaged one."""
+def real_examples(
+    settings: TrainSettings, teacher: Network, rng: np.random.Generator, variants: int
+) -> Iterator[Example]:
+    """`variants` of each frame. One without boxes gets the teacher's, found before any damage is done to it."""
     classes = settings.classes
     frames = [(dataset, index) for dataset in map(Dataset, map(Path, settings.real)) for index in range(len(dataset))]
     while True:
@@ -69,13 +76,15 @@ def real_examples(settings: TrainSettings, teacher: Network, rng: np.random.Gene
             else:
                 sure, doubtful = [box for box in labelled.truth.objects if box.label in classes], []
                 world_from_boxes = pose @ np.linalg.inv(labelled.truth.world_from_camera)
-            if rng.random() < 0.3:
-                depth = with_holes(labelled.frame.depth, labelled.frame.intrinsics.fx, rng)
-                labelled = replace(labelled, frame=replace(labelled.frame, depth=depth))
-                surface = sample_surface(labelled.frame)
             boxes = [box.moved(world_from_boxes) for box in sure + doubtful]
             judged = [True] * len(sure) + [False] * len(doubtful)
-            yield _varied_example(labelled, surface, pose, classes, boxes, judged, rng, unexplained, spread=0.08)
+            for _ in range(variants):
+                view = labelled, surface
+                if rng.random() < 0.3:
+                    depth = with_holes(labelled.frame.depth, labelled.frame.intrinsics.fx, rng)
+                    damaged = replace(labelled.frame, depth=depth)
+                    view = replace(labelled, frame=damaged), sample_surface(damaged)
+                yield _varied_example(*view, pose, classes, boxes, judged, rng, unexplained, spread=0.08)
 
 
 def _varied_example(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,15 @@ from ...rgbd.labelled import LabelledFrame
 from ..metrics import score
 from ..model import NETWORK_FILE, ModelInfo, model_folder, read_info, write_info
 from ..training.export import as_function, export_network, read_weights
-from ..training.frames import Replay, in_workers, simulated_frames
-from ..training.recipe import Recipe
+from ..training.frames import in_workers, simulated_frames
+from ..training.recipe import Batch, Recipe
 from ..training.settings import TrainSettings
+from .batches import Mix, Teacher, batches
 from .detector import TopDownDetector
-from .examples import is_clear, real_examples, simulated_examples
+from .examples import is_clear
 from .grid import CHANNELS
 from .loss import detection_loss
 from .network import TopDownNetwork
-from .targets import Example, random_window
 
 # `colour` makes the model rescore its boxes with the shipped colour network.
 OPTIONS = {"width": 64, "colour": False, "learning_rate": 4e-3}
@@ -32,7 +32,10 @@ _FINE_TUNING_RATE = 1e-3
 _MIN_SCORE = 0.42
 # A network that starts from nothing labels real frames only once it has this share of its training behind it.
 _REAL_FROM = 0.15
-_REAL_SHARE = 0.3
+_STEPS_A_TEACHER = 20
+# A GPU's run is so long that it would learn the real frames by heart at the CPU's share.
+_ON_CPU, _ON_GPU = Mix(16, reuse=4, real_share=0.3, variants=1), Mix(128, reuse=8, real_share=0.2, variants=4)
+_KEPT_IN_ALL, _KEPT_BY_EACH = 4000, 1200
 _CLASS_HEADS = ("centres.weight", "centres.bias", "columns.weight", "columns.bias")
 
 
@@ -47,12 +50,12 @@ class TopDownRecipe(Recipe):
             min_score = started.min_score
         self.learning_rate = options.pop("learning_rate")
         self.info = ModelInfo("topdown", settings.classes, min_score, options)
-        self.batch_size = 16 if device.type == "cpu" else 64
-        self.rng = np.random.default_rng(seed)
-        stream = in_workers(partial(simulated_examples, settings), seed, workers)
-        self.simulated = Replay(stream, 4 if device.type == "cpu" else 8, 4000, self.rng)
-        self.frames_with = np.ones(len(settings.classes))
-        self.real: Replay[Example] | None = None
+        mix = _ON_CPU if device.type == "cpu" else _ON_GPU
+        self.batch_size, self.steps = mix.size, count()
+        self.teacher = Teacher(self.build()) if settings.real else None
+        kept = max(_KEPT_IN_ALL // max(workers, 1), _KEPT_BY_EACH)
+        source = partial(batches, settings, mix, kept, self.teacher)
+        self.batches = in_workers(source, seed, workers, ahead=4, pinned=device.type == "cuda")
 
     @staticmethod
     def check(settings: TrainSettings) -> None:
@@ -82,24 +85,10 @@ class TopDownRecipe(Recipe):
                     state[name][row] = weights[name][known.index(label)] if label in known else weights[name].mean(0)
         return network
 
-    def batch(self, progress: float, average: nn.Module) -> list[dict[str, np.ndarray]]:
-        examples = []
-        if self.settings.real and (self.start or progress > _REAL_FROM):
-            self.real = self.real or Replay(
-                real_examples(self.settings, as_function(average), self.rng), 6, 800, self.rng
-            )
-            examples = self.balanced(self.real, round(_REAL_SHARE * self.batch_size))
-        examples += self.balanced(self.simulated, self.batch_size - len(examples))
-        return [random_window(example, self.rng) for example in examples]
-
-    def balanced(self, replay: Replay[Example], count: int) -> list[Example]:
-        """Frames with a rare class come up more often, as every class counts the same in the score."""
-        offered = replay.draw(count, spare=3 * count)
-        kinds = [np.unique(example.boxes[example.boxes[:, 9] > 0, 7]).astype(int) for example in offered]
-        self.frames_with += np.bincount(np.concatenate(kinds), minlength=len(self.frames_with))
-        rarity = np.sqrt(self.frames_with.max() / self.frames_with)
-        weights = np.array([rarity[own].max(initial=1) for own in kinds])
-        return [offered[index] for index in self.rng.choice(len(offered), count, False, weights / weights.sum())]
+    def batch(self, progress: float, average: nn.Module) -> Batch:
+        if self.teacher and (self.start or progress > _REAL_FROM) and next(self.steps) % _STEPS_A_TEACHER == 0:
+            self.teacher.follow(average)
+        return next(self.batches)
 
     def losses(self, outputs: Any, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         return detection_loss(outputs, batch)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from math import ceil
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
@@ -95,15 +95,21 @@ def _unchanged(item: Item) -> Item:
 
 
 def in_workers(
-    source: Callable[[np.random.Generator], Iterator[Item]], seed: Sequence[int], workers: int, ahead: int = 8
+    source: Callable[[np.random.Generator], Iterator[Item]],
+    seed: Sequence[int],
+    workers: int,
+    ahead: int = 8,
+    pinned: bool = False,
 ) -> Iterator[Item]:
     """The items of `source`, run in that many processes with a generator each, or in this one for 0.
 
     Each process stops when it is `ahead` items ahead, so that should cover a few of the source's bursts.
+    With `pinned`, arrays come as tensors for a CUDA device, through shared memory and from whichever process has one.
     """
     # Spawned, because a fork copies PyTorch's and CUDA's threads in a broken state.
-    options = {"multiprocessing_context": "spawn", "prefetch_factor": ahead} if workers else {}
-    return iter(DataLoader(_Stream(source, seed), None, num_workers=workers, collate_fn=_unchanged, **options))  # type: ignore[arg-type]
+    options: dict[str, Any] = {"multiprocessing_context": "spawn", "prefetch_factor": ahead} if workers else {}
+    options |= {"pin_memory": True, "in_order": False} if pinned else {"collate_fn": _unchanged}
+    return iter(DataLoader(_Stream(source, seed), None, num_workers=workers, **options))
 
 
 class Replay(Generic[Item]):

@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 from torch import distributed, nn
-from torch.utils.data import default_collate
 
 from ...rgbd.errors import InputError
 from .checkpoint import read_checkpoint, write_checkpoint
@@ -160,8 +159,10 @@ class _Run:
     def step(self, model: nn.Module, steps_in_call: int) -> dict[str, float]:
         progress = self.status.progress
         rate = min((steps_in_call + 1) / _WARM_UP_STEPS, 1) * min((1 - progress) / _DECAYING_SHARE + 0.02, 1)
-        samples = self.recipe.batch(progress, self.average)
-        batch = {name: values.to(self.device) for name, values in default_collate(samples).items()}
+        batch = {
+            name: torch.as_tensor(values).to(self.device)
+            for name, values in self.recipe.batch(progress, self.average).items()
+        }
         mixed = self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         with torch.autocast("cuda" if mixed else "cpu", torch.bfloat16, enabled=mixed):
             outputs = model(batch["inputs"])

@@ -1,6 +1,7 @@
 """What the training loop needs from a pipeline."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -10,6 +11,12 @@ import numpy as np
 from torch import Tensor, nn
 
 from .settings import TrainSettings
+
+Batch = Mapping[str, np.ndarray | Tensor]
+
+
+def stacked(samples: Sequence[Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
 
 
 def recipe_module(settings: TrainSettings) -> ModuleType:
@@ -36,8 +43,8 @@ class Recipe(ABC):
         """The network with its starting weights. It is called on the batch's "inputs"."""
 
     @abstractmethod
-    def batch(self, progress: float, average: nn.Module) -> list[dict[str, np.ndarray]]:
-        """`batch_size` samples, for a run that is `progress` (0 to 1) of the way through."""
+    def batch(self, progress: float, average: nn.Module) -> Batch:
+        """`batch_size` samples, stacked, for a run that is `progress` (0 to 1) of the way through."""
 
     @abstractmethod
     def losses(self, outputs: Any, batch: dict[str, Tensor]) -> dict[str, Tensor]:

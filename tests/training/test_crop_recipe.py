@@ -32,7 +32,7 @@ def test_a_crop_network_learns_a_batch_and_exports(kind, tmp_path):
     recipe.batch_size = 24
     torch.manual_seed(0)
     network = recipe.build()
-    batch = torch.utils.data.default_collate(recipe.batch(0, network))
+    batch = torch.utils.data.default_convert(recipe.batch(0, network))
     assert recipe.real and batch["classes"].shape == (24, len(CLASSES)) and batch["classes"].nansum() > 0
     optimiser, losses = torch.optim.Adam(network.parameters(), 2e-3), []
     for _ in range(12):

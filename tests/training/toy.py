@@ -36,7 +36,7 @@ class Toy(Recipe):
         self.progresses.append(progress)
         self.on_step()
         self.inputs = self.rng.normal(size=(8, 1)).astype(np.float32)
-        return [{"inputs": row} for row in self.inputs]
+        return {"inputs": self.inputs}
 
     def losses(self, outputs, batch):
         return {"fit": (outputs - OPTIONS["slope"] * batch["inputs"]).square().mean()}

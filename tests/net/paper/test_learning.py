@@ -131,7 +131,7 @@ def test_only_the_frozen_transfer_keeps_the_two_lowest_layers(folder, transfer):
     adapting = recipe(folder, transfer=transfer, teacher="none")
     network = adapting.build()
     before = {name: value.clone() for name, value in network.state_dict().items()}
-    batch = torch.utils.data.default_collate(adapting.batch(0, network))
+    batch = torch.utils.data.default_convert(adapting.batch(0, network))
     assert set(batch["pose"][batch["class"] < 2].sum(1).tolist()) == {0}
     sum(adapting.losses(network(batch["inputs"]), batch).values()).backward()
     torch.optim.SGD(network.parameters(), 0.1).step()
