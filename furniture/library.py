@@ -60,7 +60,7 @@ class Library:
             style, mesh = sample_model(label, size, rng)
             return Piece(mesh, size, style, label in CLASSES and label not in SYMMETRIC)
         if size is None:
-            model = models[rng.integers(len(models))]
+            model = models[int(rng.integers(len(models)))]
             size = self._real_size(label, model, rng)
         else:
             model = self.nearest([models[index] for index in rng.integers(len(models), size=_CANDIDATES)], size)[0]

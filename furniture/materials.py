@@ -49,7 +49,7 @@ GLASS = Material("glass", (0.8, 0.9, 0.88), 0.03, transmission=0.95)
 
 
 def pick(family: Sequence[Material], rng: np.random.Generator) -> Material:
-    return family[rng.integers(len(family))]
+    return family[int(rng.integers(len(family)))]
 
 
 def varied(material: Material, rng: np.random.Generator, spread: float = 0.15) -> Material:

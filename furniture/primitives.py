@@ -162,7 +162,7 @@ def _box_template(steps: int) -> tuple[np.ndarray, np.ndarray]:
         for signs in product((-1, 1), repeat=3):
             directions = np.diag(signs)
             faces.append([vertex(signs, direction) for direction in directions])
-            for axis in np.flatnonzero(np.array(signs) < 0):
+            for axis in np.flatnonzero(np.array(signs) < 0).tolist():
                 ends = signs, signs - 2 * directions[axis]
                 a, b, c, d = (vertex(end, directions[(axis + turn) % 3]) for end in ends for turn in (1, 2))
                 faces += [[a, b, d], [a, d, c]]

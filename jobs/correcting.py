@@ -62,9 +62,8 @@ def points_of(
         return np.any([box.contains(points, 0.03) for box in boxes], axis=0) & (points[:, 2] > 0.04)
     pixels = frame.intrinsics.project(transform(inverse(result.world_from_camera), points))
     columns, rows = np.rint(pixels).astype(int).T
-    return np.isin(instance_masks(frame, result, sources.open()), numbers).take(
-        np.ravel_multi_index((rows, columns), frame.depth.shape, "clip")
-    )
+    owned = np.isin(instance_masks(frame, result, sources.open()), numbers)
+    return owned[rows.clip(0, len(owned) - 1), columns.clip(0, owned.shape[1] - 1)]
 
 
 def save_labelled(frame: Frame, result: Result, name: str, folder: Path, sources: Sources) -> str:

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from ..rgbd.errors import InputError
 
-TORCH = "torch==2.13.0"
+# The newest that has been tried, or the last that a build's index has.
+TORCH = "torch>=2.13,<2.17"
 # What training imports besides, and pip's name for each.
 LIBRARIES = {
     "numpy": "numpy>=1.26",

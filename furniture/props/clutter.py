@@ -64,7 +64,7 @@ def vase(w: float, d: float, h: float, rng: Generator) -> list[Mesh]:
 
 def basket(w: float, d: float, h: float, rng: Generator) -> list[Mesh]:
     """A bin or laundry basket, filled to any level."""
-    taper, squareness = rng.uniform(0.03, 0.13), rng.choice([2, 6])
+    taper, squareness = rng.uniform(0.03, 0.13), int(rng.choice([2, 6]))
     levels = (taper, 0), (0, h), (0.03, h), (0.14, h * rng.uniform(0.2, 1))
     rings = [ring((inset * w, w - inset * w), (inset * d, d - inset * d), z, squareness, 16) for inset, z in levels]
     return [loft(rings, pick((PLASTIC, CARDBOARD, METAL), rng))]

@@ -72,7 +72,7 @@ def _folds(left: float, right: float, d: float, h: float, material: Material, rn
     grid = np.empty((3, columns, 3))
     grid[..., 0] = np.linspace(left, right, columns)
     grid[..., 1] = d / 2 * (1 + np.sin(phase + rng.normal(0, 0.3, (3, columns))) * [[1], [0.85], [0.5]])
-    grid[..., 2] = [[0], [h / 2], [h]]
+    grid[..., 2] = [[0.0], [h / 2], [h]]
     return sheet(grid, material)
 
 
@@ -90,7 +90,7 @@ def curtain(w: float, d: float, h: float, rng: Generator) -> list[Mesh]:
 def shower_curtain(w: float, d: float, h: float, rng: Generator) -> list[Mesh]:
     """Partly drawn, on a rail that hangs from the ceiling."""
     rail, drawn = 0.82 * h, w * rng.choice([0.2, 0.3, 0.45, 0.6, 0.95])
-    left = rng.choice([0, w - drawn])
+    left = float(rng.choice([0, w - drawn]))
     return [
         _folds(left, left + drawn, d, rail, LINEN, rng),
         rod((0, d / 2, rail), (w, d / 2, rail), 0.012, METAL),

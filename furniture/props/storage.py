@@ -130,7 +130,7 @@ def filing_cabinet(w: float, d: float, h: float, rng: Generator) -> list[Mesh]:
 
 def tv_stand(w: float, d: float, h: float, rng: Generator) -> list[Mesh]:
     parts = [slab((0, w), (0, d), z, WOOD) for z in ((0, 0.07), (h / 2, h / 2 + 0.02), (h - 0.03, h))]
-    side = rng.choice([0.03, 0.28 * w])
+    side = float(rng.choice([0.03, 0.28 * w]))
     parts += [slab(x, (0.005, d - 0.005), (0.07, h - 0.03), WOOD) for x in ((0.005, side), (w - side, w - 0.005))]
     for z in (0.07, h / 2 + 0.02):
         parts.append(slab((0.33 * w, 0.66 * w), (0.04, 0.8 * d), (z, z + rng.uniform(0.04, 0.12)), DARK))

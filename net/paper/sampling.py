@@ -100,7 +100,7 @@ def make_example(view: View, targets: list[Target], encoding: str, proposed: boo
     positives = [proposals[overlap >= POSITIVE_OVERLAP] for overlap in overlaps]
     nones = proposals[np.max([np.zeros(len(proposals)), *overlaps], 0) < NONE_OVERLAP]
     windows = (view.depth[top : bottom + 1 : 3, left : right + 1 : 3] for left, top, right, bottom in nones.astype(int))
-    depths = [float(window.sum()) / max(np.count_nonzero(window), 1) for window in windows]
+    depths = [float(window.sum()) / max(int(np.count_nonzero(window)), 1) for window in windows]
     return Example(encode(view, encoding), view.luminance is not None, targets, positives, nones, depths)
 
 

@@ -40,7 +40,7 @@ def label_frame(found: Candidates, grid: Grid, image: np.ndarray, classes: Seque
                 doubtful.append(box)
             continue
         around = box.contains(points, 0.3)
-        for kind in np.flatnonzero(counts[1:-1] >= _MIN_POINTS):
+        for kind in np.flatnonzero(counts[1:-1] >= _MIN_POINTS).tolist():
             own = kinds == kind
             purity, tightness = counts[kind + 1] / counts[1:].sum(), counts[kind + 1] / (around & own).sum()
             # The masks may overrule the network's class, but only for a box that holds the object and little else.

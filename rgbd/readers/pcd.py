@@ -77,8 +77,8 @@ def _columns(data: bytes, coding: str, record: np.dtype, count: int) -> list[np.
         return [table[name] for name in record.names or ()]
     if coding == "ascii":
         ends = np.cumsum([kind.shape[0] for kind in kinds])
-        table = np.array(data.split(), float).reshape(count, ends[-1])
-        return [_typed(values, kind.base) for values, kind in zip(np.split(table, ends[:-1], 1), kinds, strict=True)]
+        rows = np.array(data.split(), float).reshape(count, ends[-1])
+        return [_typed(values, kind.base) for values, kind in zip(np.split(rows, ends[:-1], 1), kinds, strict=True)]
     if coding != "binary_compressed":
         raise RefusalError(f"its DATA is {coding!r}, which is no PCD coding")
     import lzf

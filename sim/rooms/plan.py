@@ -189,7 +189,7 @@ def _free_opening(
 ) -> Opening | None:
     """An opening clear of the others and of kept things. A doorway is returned even if something stands before it."""
     for _ in range(30):
-        wall = walls[rng.integers(len(walls))]
+        wall = walls[int(rng.integers(len(walls)))]
         own_width = _snap(min(width, 0.55 * wall.length))
         # Doors are mostly near a corner, and windows near the middle.
         left = _snap(0.14 + (wall.length - own_width - 0.28) * rng.beta(*(0.3, 0.3) if kind == "doorway" else (2, 2)))
