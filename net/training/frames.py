@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from ...furniture.classes import CLASSES
@@ -94,6 +95,11 @@ def _unchanged(item: Item) -> Item:
     return item
 
 
+def _shared(arrays: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:
+    """Left to the queue's own thread, this copy aborts a process that ends in the middle of it."""
+    return {name: torch.from_numpy(values).share_memory_() for name, values in arrays.items()}
+
+
 def in_workers(
     source: Callable[[np.random.Generator], Iterator[Item]],
     seed: Sequence[int],
@@ -104,11 +110,11 @@ def in_workers(
     """The items of `source`, run in that many processes with a generator each, or in this one for 0.
 
     Each process stops when it is `ahead` items ahead, so that should cover a few of the source's bursts.
-    With `pinned`, arrays come as tensors for a CUDA device, through shared memory and from whichever process has one.
+    With `pinned`, dicts of arrays come as tensors for CUDA, through shared memory and from whichever process has one.
     """
     # Spawned, because a fork copies PyTorch's and CUDA's threads in a broken state.
     options: dict[str, Any] = {"multiprocessing_context": "spawn", "prefetch_factor": ahead} if workers else {}
-    options |= {"pin_memory": True, "in_order": False} if pinned else {"collate_fn": _unchanged}
+    options |= {"collate_fn": _shared, "pin_memory": True, "in_order": False} if pinned else {"collate_fn": _unchanged}
     return iter(DataLoader(_Stream(source, seed), None, num_workers=workers, **options))
 
 

@@ -6,7 +6,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from semantic_pose.net.topdown.recipe import TopDownRecipe  # noqa: E402
-from semantic_pose.net.training.frames import simulated_frames  # noqa: E402
+from semantic_pose.net.training.frames import in_workers, simulated_frames  # noqa: E402
 from semantic_pose.net.training.scans import labelled_views_of_scan  # noqa: E402
 from semantic_pose.net.training.settings import TrainSettings  # noqa: E402
 from semantic_pose.rgbd.dataset import write_frame  # noqa: E402
@@ -49,3 +49,10 @@ def test_a_view_of_a_scan_has_the_boxes_that_it_shows(room):
         points = transform(view.truth.world_from_camera, view.frame.intrinsics.unproject(depth)[depth > 0])
         inside = bed.contains(points[points[:, 2] > 0.05]).sum()
         assert sum(box.extra["visible_pixels"] for box in own if box.extra["id"] == bed.extra["id"]) == inside
+
+
+@pytest.mark.filterwarnings("ignore:.*pin_memory")
+def test_batches_for_a_gpu_are_in_shared_memory_before_they_are_queued():
+    batch = next(in_workers(lambda rng: iter([{"inputs": np.arange(3)}]), [0], 0, pinned=True))
+    assert batch["inputs"].tolist() == [0, 1, 2]
+    assert batch["inputs"].is_shared() or batch["inputs"].is_pinned()
